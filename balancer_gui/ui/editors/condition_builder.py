@@ -28,16 +28,16 @@ Content: TypeAlias = Literal["number", "code", "flag", "date", "text", "unknown"
 """This is what a column holds. A code is a label that is a number."""
 
 _Titles: TypeAlias = dict[str, Text]
-_EQUALITY: _Titles = {"=": Message("is"), "<>": Message("is not")}
+_EQUALITY: _Titles = {"=": Message("equals"), "<>": Message("does not equal")}
 _ORDER: _Titles = {">": ">", ">=": ">=", "<": "<", "<=": "<="}
 _TIME: _Titles = {
-    "<": Message("before"),
-    ">": Message("after"),
-    "<=": Message("on or before"),
-    ">=": Message("on or after"),
+    "<": Message("is before"),
+    ">": Message("is after"),
+    "<=": Message("is on or before"),
+    ">=": Message("is on or after"),
 }
 _SEARCH: _Titles = {"contains": Message("contains"), "lacks": Message("does not contain")}
-_MISSING: _Titles = {"empty": Message("is empty"), "filled": Message("is not empty")}
+_MISSING: _Titles = {"empty": Message("is missing"), "filled": Message("is not missing")}
 _COMPARISONS: dict[Content, _Titles] = {
     "number": _EQUALITY | _ORDER | _MISSING,
     "code": _EQUALITY | _ORDER | _MISSING,
@@ -61,7 +61,7 @@ _COLUMN = r"(\[(?:[^\]]|\]\])*\])"
 _CONSTANT = r'("(?:[^"]|"")+"|-?\d{1,400}(?:\.\d+)?(?:e[+-]?\d+)?|TRUE|FALSE)'
 _LONGEST_FORMULA = 5000
 _MOST_CONDITIONS = 20
-_JOINS = ((Message("all of these"), "AND"), (Message("any of these"), "OR"))
+_JOINS = ((Message("Match all conditions"), "AND"), (Message("Match any condition"), "OR"))
 _PLACEHOLDERS = {"number": Message("a number"), "date": Message("year-month-day")}
 
 
@@ -107,7 +107,7 @@ def _typed_condition(stage: Stage | None, name: str, comparison: str, typed: str
         return Condition(name, comparison, parse_date(typed))
     if content == "flag":
         if typed.strip().lower() not in ("true", "false"):
-            template = Message("Column {name!q} holds true and false. Choose one of those.")
+            template = Message("Column {name!q} contains only true and false. Type true or false.")
             raise Refusal.of("not_true_or_false", template, name=name)
         return Condition(name, comparison, typed.strip().lower() == "true")
     could_differ = content == "text" and comparison in _EQUALITY
@@ -247,16 +247,16 @@ class ConditionBuilder(QWidget):
     committed = Signal()
 
     def __init__(self) -> None:
-        """The owner places the widgets `join` and `add` in its own layout."""
+        """The owner places the button `add` in its own layout."""
         super().__init__()
         self.rows: list[ConditionRow] = []
         self._spare: list[ConditionRow] = []
         """Removed rows are kept for later, since their workers may still be running."""
         self._stage: Stage | None = None
-        self.join = Picker(tr("Which conditions must hold"), lambda _: self._commit())
+        self.join = Picker(tr("How to combine the conditions"), lambda _: self._commit())
         self.join.offer(_JOINS, "AND")
         self.add = tool_button("add", tr("Add a condition"), lambda: self._add_row().column.setFocus())
-        self._layout = column(on=self)
+        self._layout = column(self.join, on=self)
 
     @property
     def formula(self) -> str:
@@ -328,7 +328,7 @@ class ConditionBuilder(QWidget):
         self.committed.emit()
 
     def _show_controls(self) -> None:
-        self.join.setVisible(not self.isHidden() and len(self.rows) > 1)
+        self.join.setVisible(len(self.rows) > 1)
         self.add.setVisible(not self.isHidden())
         self.add.setEnabled(len(self.rows) < _MOST_CONDITIONS)
         for line in self.rows:

@@ -42,7 +42,9 @@ _MOST_LINES = 5
 _ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _FIRST_ROWS = 5
 _PREVIEW_AFTER_MS = 120
-_CANNOT_BUILD = Message("The builder cannot show this formula. A condition that you build here replaces it.")
+_CANNOT_BUILD = Message(
+    "This formula cannot be shown as conditions. If you choose a condition here, it replaces the formula."
+)
 
 
 class FormulaBox(QPlainTextEdit):
@@ -217,12 +219,12 @@ def _summary(parts: list[pa.Array]) -> Message:
     empty = sum(part.null_count for part in parts)
     first_rows = Message("First rows: {cells}", cells=_cells_text(parts[0][:_FIRST_ROWS]))
     if not pa.types.is_boolean(parts[0].type):
-        counts = Message("Empty for {empty} of {rows:# row|# rows}.", empty=empty, rows=rows)
+        counts = Message("The result is missing for {empty} of {rows:# row|# rows}.", empty=empty, rows=rows)
         return Message.join([first_rows, counts if empty else None], "\n")
     true = sum(pc.sum(part, min_count=0).as_py() for part in parts if part.type == parts[0].type)
     template = Message("True for {true} of {rows:# row|# rows}.")
     if empty:
-        template = Message("True for {true} of {rows:# row|# rows}, and empty for {empty}.")
+        template = Message("True for {true} of {rows:# row|# rows}, and missing for {empty}.")
     return Message.join([Message(template, true=true, rows=rows, empty=empty), first_rows], "\n")
 
 
@@ -231,7 +233,7 @@ def _cells_text(values: pa.Array) -> Message:
         cells = ["" if value is None else tr("{value:.5r}", value=value) for value in values.to_pylist()]
     else:
         cells = cell_texts(pa.chunked_array([values]))
-    return Message.join([shortened(cell, 20) or Message("(empty)") for cell in cells], "; ")
+    return Message.join([shortened(cell, 20) or Message("(missing)") for cell in cells], "; ")
 
 
 class FormulaEditor(Editor):
@@ -253,12 +255,12 @@ class FormulaEditor(Editor):
         self._preview_timer.timeout.connect(self._start_preview)
         self.switch = button("", self._switch)
         self.builder = ConditionBuilder()
-        placeholder = option.blank or Message("Type [ for a column, or a function's first letters")
+        placeholder = option.blank or Message("Type [ to list the columns, or start typing a function name")
         self.box = FormulaBox(option.title, placeholder)
         self.results = label(wrap=True)
         self.mistake = label("", "alarm", wrap=True)
         self.usage = label("", "muted", wrap=True)
-        heading = row(label(option.title), self.builder.join, STRETCH, self.builder.add, self.switch)
+        heading = row(label(option.title), STRETCH, self.builder.add, self.switch)
         column(heading, self.builder, self.box, self.mistake, self.results, self.usage, on=self).setSpacing(3)
         self.mistake.hide()
         self.results.hide()
@@ -311,8 +313,12 @@ class FormulaEditor(Editor):
         self._building = on
         self.builder.setVisible(on)
         self.box.setVisible(not on)
-        self.switch.setText(tr("Formula" if on else "Builder"))
-        hint = tr("Type a formula" if on else "Build a condition from column, comparison and value")
+        self.switch.setText(tr("Type formula" if on else "Build condition"))
+        hint = tr(
+            "Type the condition as a formula"
+            if on
+            else "Build a condition by choosing a column, a comparison and a value"
+        )
         self.switch.setToolTip(hint)
         self._show_usage()
 

@@ -77,7 +77,7 @@ class TypedLine(QLineEdit):
         self._completer.highlighted.connect(lambda _: self.pause.start())  # It changes the text too.
         self.setCompleter(self._completer)
         self._arrow = self.addAction(icon("down"), QLineEdit.ActionPosition.TrailingPosition)
-        self._arrow.setText(tr("Show the labels"))
+        self._arrow.setText(tr("Show the values"))
         self._arrow.setVisible(False)
         self._arrow.triggered.connect(self._list_labels)
         self.textEdited.connect(lambda: self.pause.start())
@@ -133,7 +133,7 @@ class OptionalNumberEditor(Editor):
         super().__init__()
         self._option = option
         self._value = object()
-        self.line = TypedLine(option.title, option.blank or tr("none"))
+        self.line = TypedLine(option.title, option.blank or tr("not set"))
         self.line.committed.connect(self._commit)
         self.mistake = label("", "alarm", wrap=True)
         column(self.line, self.mistake, on=self).setSpacing(2)
@@ -162,5 +162,5 @@ class OptionalNumberEditor(Editor):
         too_high = option.maximum is not None and number > option.maximum
         if too_low or too_high or (option.type == "integer" and number != int(number)):
             allowed = replace(option, optional=False).allowed
-            raise Refusal.of("number_not_allowed", "Type {allowed}, or leave it empty.", allowed=allowed)
+            raise Refusal.of("number_not_allowed", "Type {allowed}, or leave the box empty.", allowed=allowed)
         return int(number) if option.type == "integer" else number

@@ -35,12 +35,13 @@ class OrderEditor(Editor):
         self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
         self.list.model().rowsMoved.connect(self._follow_move)
         self.list.currentRowChanged.connect(self._enable_buttons)
-        self.up = tool_button("up", tr("Move the label up"), lambda: self._move(-1))
-        self.down = tool_button("down", tr("Move the label down"), lambda: self._move(1))
+        self.up = tool_button("up", tr("Move the category up"), lambda: self._move(-1))
+        self.down = tool_button("down", tr("Move the category down"), lambda: self._move(1))
         shortcut("Ctrl+Up", self.list, self.up.click)
         shortcut("Ctrl+Down", self.list, self.down.click)
-        reset_title = tr("Back to {default}", default=option.blank) if option.blank else tr("Reset")
-        self.reset = button(reset_title, lambda: self._set_order([]))
+        self.reset = button(tr("Reset order"), lambda: self._set_order([]))
+        if option.blank:
+            self.reset.setToolTip(tooltip(tr("Default order: {order}", order=option.blank)))
         self.hint = label("", "muted", wrap=True)
         heading = row(label(option.title), STRETCH, self.reset, self.up, self.down)
         column(heading, self.list, self.hint, on=self).setSpacing(3)
@@ -76,11 +77,13 @@ class OrderEditor(Editor):
             item.setData(Qt.ItemDataRole.ForegroundRole, None if is_used else QColor(colours().muted))
             item.setToolTip(tip_for(counts.get(name, 0)))
         if not self._listed:
-            self.hint.setText(tr("Choose a column to see its labels."))
+            self.hint.setText(tr("Choose a column to see its categories."))
         elif len(ordered) < len(self._listed):
-            self.hint.setText(tr("The last labels are not in the order yet. Move any label to add them."))
+            self.hint.setText(
+                tr("The last categories are not in the order yet. Move any category to add them.")
+            )
         else:
-            self.hint.setText(tr("Drag the labels into order, the first at the top."))
+            self.hint.setText(tr("Drag the categories into order, with the first at the top."))
 
     def _enable_buttons(self) -> None:
         index = self.list.currentRow()
@@ -114,7 +117,7 @@ class LinesEditor(Editor):
         self.box.setFixedHeight(self.fontMetrics().lineSpacing() * 4 + 12)
         self._pause = TypingPause(self.box, self._commit)
         self.box.textChanged.connect(self._pause.start)
-        heading = row(label(option.title), STRETCH, label(tr("One on each line"), "muted"))
+        heading = row(label(option.title), STRETCH, label(tr("One per line"), "muted"))
         column(heading, self.box, on=self).setSpacing(3)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:

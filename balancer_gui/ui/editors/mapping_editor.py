@@ -22,7 +22,7 @@ from .typed_values import editable_text
 
 _Role = Qt.ItemDataRole
 _OLD, _NEW, _ROWS = range(3)
-_KEY_TITLES = {"columns": Message("Column"), "labels": Message("Label")}
+_KEY_TITLES = {"columns": Message("Column"), "labels": Message("Old value")}
 
 
 class MappingModel(NamesModel):
@@ -30,7 +30,7 @@ class MappingModel(NamesModel):
 
     def __init__(self, parent: QWidget, option: Option) -> None:
         self.of_labels = option.names == "labels"
-        titles = [_KEY_TITLES.get(option.names or "", Message("For")), option.title]
+        titles = [_KEY_TITLES.get(option.names or "", Message("Applies to")), option.title]
         super().__init__(parent, [*titles, Message("Rows")] if self.of_labels else titles)
         self.mapping: dict[str, str] = {}
         self.has_typed_keys = option.names not in _KEY_TITLES
@@ -73,7 +73,7 @@ class MappingModel(NamesModel):
         field = index.column()
         text = (old, self.mapping.get(old, ""), f"{self.counts.get(old, 0):,}")[field]
         if role == _Role.DisplayRole and not text and self.has_typed_keys:
-            return tr("Add…") if field == _OLD else ""
+            return tr("Add an entry…") if field == _OLD else ""
         if role in (_Role.DisplayRole, _Role.EditRole):
             return text
         if role == _Role.ToolTipRole:
@@ -250,10 +250,10 @@ class MappingEditor(Editor):
         if self._subject != "labels":
             hint = ""
         elif self.table.isHidden():
-            hint = tr("Choose a column to see its labels.")
+            hint = tr("Choose a column to see its categories.")
         elif (count := len(selected_rows(self.table))) > 1:
-            hint = tr("Type one name for these {count} labels.", count=count)
+            hint = tr("Type one name for these {count} categories.", count=count)
         else:
-            hint = tr("To merge labels, select them and type a name.")
+            hint = tr("To merge categories, select them and type a name.")
         self.hint.setText(hint)
         self.hint.setVisible(bool(hint))
