@@ -20,21 +20,21 @@ from .operands import Operand, column_operand, literal_operand, with_time_zones
 
 _PROBLEMS = {
     "division_by_zero": Message(
-        "In the formula, {place} divides by 0 in {count:# row|# rows}, and gives a gap there."
+        "In the formula, {place} divides by 0 in {count:# row|# rows}. The result is missing there."
     ),
     "undefined": Message(
-        "In the formula, {place} has no answer for the values in {count:# row|# rows}, and gives a gap there."
+        "In the formula, {place} cannot be calculated in {count:# row|# rows}. The result is missing there."
     ),
     "overflow": Message(
-        "In the formula, {place} is too large to hold in {count:# row|# rows}, and gives a gap there."
+        "In the formula, {place} is too large in {count:# row|# rows}. The result is missing there."
     ),
     "not_a_number": Message(
-        "In the formula, {place} finds no number in {count:# row|# rows}, and gives a gap there. "
-        "A number has a decimal point, and no commas or units."
+        "In the formula, {place} cannot read a number in {count:# row|# rows}, "
+        "so the result is missing there. Numbers must not contain commas or units."
     ),
     "case_ignored": Message(
-        "In the formula, {place} finds a match in {count:# row|# rows} only by ignoring letter case. "
-        "Use EXACT to tell capitals from small letters."
+        "In the formula, {place} matches {count:# row|# rows} only because upper and lower case count as "
+        "equal. For a case-sensitive match, use EXACT."
     ),
 }
 
@@ -171,8 +171,8 @@ def _as_condition(call: Call) -> Operand:
         numbers = call.number(0, COMPARE_IT).floats
         if (example := call.example(0, (numbers != 0) & (numbers != 1) & ~np.isnan(numbers))) is not None:
             template = Message(
-                "In the formula, {place} holds values such as {value!q}, "
-                "where a condition is needed. {remedy}"
+                "In the formula, {place} contains values such as {value!q}, but a condition is needed. "
+                "{remedy}"
             )
             raise call.mistake(0, "formula_condition_needed", template, value=example, remedy=COMPARE_IT)
     elif operand.kind != "boolean":

@@ -26,10 +26,10 @@ _KIND_NAMES = {
     "boolean": Message("true or false"),
     "text": Message("text"),
     "date": Message("a date"),
-    "label": Message("a label"),
+    "label": Message("a category"),
 }
-_TYPE_A_NUMBER = Message("Type a number with a decimal point, or a column's name in square brackets.")
-COMPARE_IT = Message("Compare it with something, using =, < or >.")
+_TYPE_A_NUMBER = Message("Type a number with a decimal point, or a column name in square brackets.")
+COMPARE_IT = Message("Compare it with a value, using =, < or >.")
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,4})?$"
 _LONGEST_PLAIN = 20
 
@@ -63,7 +63,7 @@ class Call:
         return place.mistake(kind, template, value_kind=_KIND_NAMES[self.operands[index].kind], **values)
 
     def not_a_condition(self, index: int) -> FormulaMistake:
-        template = Message("In the formula, {place} is {value_kind}, where a condition is needed. {remedy}")
+        template = Message("In the formula, {place} is {value_kind}, but a condition is needed. {remedy}")
         return self.mistake(index, "formula_condition_needed", template, remedy=COMPARE_IT)
 
     def is_empty_text(self, index: int) -> bool:
@@ -80,18 +80,18 @@ class Call:
             if (example := self.example(index, numbers.missing & ~operand.missing)) is None:
                 return numbers
             template = Message(
-                "In the formula, {place} holds text such as {example!q}, where a number is needed. {remedy}"
+                "In the formula, {place} contains text such as {example!q}, but a number is needed. {remedy}"
             )
-            remedy = remedy or Message('Compare it with text, as in = "old", or read its numbers with VALUE.')
+            remedy = remedy or Message('Compare it with text, as in = "old", or convert it with VALUE.')
         elif operand.kind == "date":
-            template = Message("In the formula, {place} is a date, where a number is needed. {remedy}")
-            remedy = Message("Use YEAR, MONTH or DAYS on it.")
+            template = Message("In the formula, {place} is a date, but a number is needed. {remedy}")
+            remedy = Message("Convert it with YEAR, MONTH or DAYS.")
         else:
             if self.nodes[index].kind != "literal":
-                remedy = remedy or Message("Put it inside VALUE to read it as a number.")
+                remedy = remedy or Message("Convert it with VALUE.")
             elif not (numbers := parse_numbers(operand.data)).missing[0]:
                 return numbers
-            template = Message("In the formula, {place} is text, where a number is needed. {remedy}")
+            template = Message("In the formula, {place} is text, but a number is needed. {remedy}")
         remedy = remedy or _TYPE_A_NUMBER
         raise self.mistake(index, "formula_number_needed", template, example=example, remedy=remedy)
 
@@ -131,8 +131,8 @@ class Call:
             return operand
         if (moment := iso_datetime(self.nodes[index])) is None:
             template = Message(
-                "In the formula, {place} is {value_kind}, where a date is needed. "
-                'Use a column of dates, or write year, month and day in quotes, as in "2020-01-31".'
+                "In the formula, {place} is {value_kind}, but a date is needed. "
+                'Use a date column, or a date in quotes, such as "2020-01-31".'
             )
             raise self.mistake(index, "formula_date_needed", template)
         offset = moment.utcoffset()
@@ -147,7 +147,9 @@ class Call:
             dates = column.dates
             offsets = column.utc_offsets
         if pa.types.is_duration(dates.type) or (pa.types.is_time(dates.type) and not or_time):
-            template = Message("In the formula, {place} holds times with no day. Choose a column of dates.")
+            template = Message(
+                "In the formula, {place} contains times without dates. Choose a column that contains dates."
+            )
             raise self.mistake(index, "formula_date_needed", template)
         if self.codes is not None:
             row_of_level = np.full(len(self.operands[index]), MISSING_CODE)

@@ -50,16 +50,25 @@ def require_columns(tree: Node, present: Collection[str]) -> None:
         return
     first = absent[0]
     names = list(dict.fromkeys(node.name for node in absent))
-    template = Message("The table has no column {name!q}, which the formula names at character {position}.")
+    template = Message(
+        "The formula uses column {name!q} at character {position}, but the table has no such column."
+    )
     sentences = [Message(template, name=first.name, position=first.start + 1)]
     if close := nearest_name(first.name, present):
         sentences.append(Message("Did you mean {name!q}?", name=close))
     elif present:
-        sentences.append(Message("Choose among {names!q}.", names=ShortList.of(list(present), most=12)))
+        sentences.append(
+            Message(
+                "The table has the {names:column|columns} {names!q}.",
+                names=ShortList.of(list(present), most=12),
+            )
+        )
     else:
-        sentences.append(Message("Add it, or change the formula."))
+        sentences.append(Message("Add the column, or change the formula."))
     if names[1:]:
-        sentences.append(Message("The table also lacks {names!q}.", names=names[1:]))
+        sentences.append(
+            Message("{names:Column|Columns} {names!q} {names:is|are} also not in the table.", names=names[1:])
+        )
     mistake = UnknownFormulaColumns(Message.join(sentences), names=names)
     mistake.start = first.start
     mistake.end = first.end

@@ -18,12 +18,12 @@ _MEANT_SIGNS = {"≠": "<>", "≤": "<=", "≥": ">=", "×": "*", "÷": "/"}
 _MEANT_SIGNS |= {"=>": ">=", "=<": "<=", "><": "<>", "**": "^"}
 _REMEDIES = {
     **{typed: Message("Write {sign} instead.", sign=sign) for typed, sign in _MEANT_SIGNS.items()},
-    **dict.fromkeys("−–", Message("Write the keyboard's - instead.")),
+    **dict.fromkeys("−–", Message("Type the ordinary minus sign (-) instead.")),
     "'": _USE_STRAIGHT_QUOTES,
-    "!": Message("Write <> for 'is not', or use NOT(condition)."),
-    "%": Message("Write a share as a number: 0.05 for 5%."),
+    "!": Message("Write <> for 'does not equal', or use NOT(condition)."),
+    "%": Message("Write a percentage as a decimal number, such as 0.05 for 5%."),
     "|": Message("Write OR(condition, condition)."),
-    "]": Message("Remove it, or put a '[' before the column's name."),
+    "]": Message("Remove it, or add a '[' before the column name."),
     "==": Message("Write a single = instead."),
     "&&": Message("Write AND(condition, condition)."),
 }
@@ -33,16 +33,16 @@ _TOKENS_THAT_END_A_VALUE = ("NUMBER", "TEXT", "COLUMN", "WORD", "CLOSE")
 def check_text(formula: str) -> None:
     if len(formula) > MOST_CHARACTERS:
         template = Message(
-            "The formula has {length} characters, and the most is {most}. "
-            "Work out a part of it in an earlier step."
+            "The formula has {length} characters, but the limit is {most}. "
+            "Calculate part of it in an earlier step."
         )
         place = Place(formula, MOST_CHARACTERS, len(formula))
         raise place.mistake("formula_too_long", template, length=len(formula), most=MOST_CHARACTERS)
     if formula.strip() in ("", "="):
-        template = Message("The formula is empty. Type one, such as [age] > 60.")
+        template = Message("The formula is empty. Type a formula, such as [age] > 60.")
         raise Place(formula, 0, len(formula)).mistake("formula_empty", template)
     if surrogate := re.search("[\ud800-\udfff]", formula):
-        template = Message("The formula's character {position} is damaged. Type it again.")
+        template = Message("Character {position} of the formula is not valid. Delete it and type it again.")
         raise Place(formula, *surrogate.span()).mistake("formula_damaged", template, position=surrogate.end())
 
 
@@ -54,19 +54,19 @@ def check_brackets(formula: str, tokens: list[Any]) -> None:
             opened.append(place)
             if len(opened) > MOST_LEVELS:
                 template = Message(
-                    "In the formula, {place} nests more than {most} levels deep. "
-                    "Work out a part in an earlier step."
+                    "In the formula, {place} is nested more than {most} levels deep. "
+                    "Calculate part of the formula in an earlier step."
                 )
                 raise place.mistake("formula_too_deep", template, most=MOST_LEVELS)
         elif token.type == "CLOSE" and opened:
             opened.pop()
         elif token.type == "CLOSE":
             template = Message(
-                "In the formula, {place} closes no bracket. Remove it, or add a '(' before it."
+                "In the formula, {place} has no opening bracket. Remove it, or add a '(' before it."
             )
             raise place.mistake("formula_unpaired_bracket", template)
     if opened:
-        template = Message("In the formula, {place} is never closed. Add a ')'.")
+        template = Message("In the formula, {place} has no closing bracket. Add a ')'.")
         raise opened[-1].mistake("formula_unpaired_bracket", template)
 
 
@@ -91,15 +91,15 @@ def unexpected_character(formula: str, start: int) -> FormulaMistake:
     character = formula[start]
     place = Place(formula, start, len(formula) if character in '"[' else start + 1)
     if character in f"{_CURLY_DOUBLE_QUOTES}‘’‚":
-        template = Message("In the formula, {place} is a typographic quote. {remedy}")
+        template = Message("In the formula, {place} is not a straight quote. {remedy}")
         return place.mistake("formula_typographic_quote", template, remedy=_USE_STRAIGHT_QUOTES)
     if character == '"':
         template = Message('In the formula, {place} has no closing quote. Add a " where the text ends.')
         return place.mistake("formula_unpaired_quote", template)
     if character == "[":
-        template = Message("In the formula, {place} is never closed. Add a ']' after the column's name.")
+        template = Message("In the formula, {place} has no closing bracket. Add a ']' after the column name.")
         return place.mistake("formula_unpaired_bracket", template)
-    template = Message("In the formula, {place} has no meaning. {remedy}")
+    template = Message("In the formula, {place} is not allowed. {remedy}")
     remedy = _REMEDIES.get(character, Message("Remove it, or put it in double quotes if it is text."))
     return place.mistake("formula_unknown_character", template, remedy=remedy)
 
@@ -107,7 +107,7 @@ def unexpected_character(formula: str, start: int) -> FormulaMistake:
 def unexpected_token(formula: str, tokens: list[Any], token: Any) -> FormulaMistake:
     if token.type == "$END":
         place = Place(formula, tokens[-1].start_pos, tokens[-1].end_pos)
-        template = Message("In the formula, {place} has nothing after it. Add a value.")
+        template = Message("In the formula, {place} needs a value after it. Add a value.")
         return place.mistake("formula_value_expected", template)
     place = Place(formula, token.start_pos, token.end_pos)
     before = next((other for other in reversed(tokens) if other.start_pos < place.start), None)
@@ -118,23 +118,26 @@ def unexpected_token(formula: str, tokens: list[Any], token: Any) -> FormulaMist
         template = Message("In the formula, {place} is not an operator. {remedy}")
         return place.mistake("formula_unknown_operator", template, remedy=remedy)
     if before is None or before.type not in _TOKENS_THAT_END_A_VALUE:
-        template = Message("In the formula, {place} has no value before it. Add one, or remove it.")
+        template = Message(
+            "In the formula, {place} needs a value before it. Add a value, or remove this part."
+        )
         return place.mistake("formula_value_expected", template)
     if before.type == "WORD" and before.upper() not in ("TRUE", "FALSE"):
         return _bare_word(formula, before.start_pos, place.end if token.type == "WORD" else before.end_pos)
     if token.upper() in ("AND", "OR"):
         template = Message(
-            "In the formula, {place} cannot stand between conditions. Write {word}(condition, condition)."
+            "In the formula, {place} cannot be written between conditions. "
+            "Write {word}(condition, condition)."
         )
     elif token.type == "SEPARATOR":
         template = Message(
-            "In the formula, {place} is not between a function's arguments. "
-            "Remove it, or name a function before the bracket."
+            "In the formula, {place} can only separate the arguments of a function. "
+            "Remove it, or add a function name before the bracket."
         )
     else:
         template = Message(
-            "In the formula, {place} follows another value. "
-            "Put an operator such as + or &, or a comma, between them."
+            "In the formula, {place} comes directly after another value. "
+            "Put a comma, or an operator such as + or &, between them."
         )
     return place.mistake("formula_operator_expected", template, word=token.upper())
 
@@ -150,8 +153,8 @@ def _check_call(formula: str, node: Node, commas: dict[int, Place]) -> None:
             raise _decimal_comma(commas[argument.start])
     if too_many or given < function.least:
         template = Message(
-            "In the formula, {place} has {given:d} {given:argument|arguments}, "
-            "but {name} takes {arity}. Write it as {usage}. {help}"
+            "In the formula, {place} has {given:d} {given:argument|arguments}, but {name} needs {arity}. "
+            "Write it as {usage}. {help}"
         )
         values = {"name": node.name, "arity": function.arity, "usage": function.usage, "help": function.help}
         place = Place(formula, node.start, node.end)
@@ -165,7 +168,7 @@ def _unknown_function(formula: str, node: Node) -> FormulaMistake:
         advice = Message("The functions are {functions}.", functions=", ".join(sorted(FUNCTIONS)))
     start = len(formula) - len(formula[node.start :].lstrip("( \t\r\n"))
     place = Place(formula, start, start + len(node.name))
-    template = Message("In the formula, {place} is not a function. {advice}")
+    template = Message("In the formula, {place} is not a known function. {advice}")
     return place.mistake("formula_unknown_function", template, advice=advice)
 
 
@@ -173,8 +176,8 @@ def _bare_word(formula: str, start: int, end: int) -> FormulaMistake:
     word = formula[start:end].strip("() ")
     advice = Message('Write [{word:.40t}] for a column, or "{word:.40t}" for text.', word=word)
     if function := FUNCTIONS.get(word.upper()):
-        advice = Message.join([advice, Message("The function is written {usage}.", usage=function.usage)])
-    template = Message("In the formula, {place} has no brackets or quotes. {advice}")
+        advice = Message.join([advice, Message("For the function, write {usage}.", usage=function.usage)])
+    template = Message("In the formula, {place} needs square brackets or quotes. {advice}")
     return Place(formula, start, end).mistake("formula_bare_word", template, advice=advice)
 
 
@@ -200,6 +203,6 @@ def _follows_decimal_comma(formula: str, call: Node, argument: Node) -> bool:
 def _decimal_comma(place: Place) -> FormulaMistake:
     template = Message(
         "In the formula, {place} has a comma inside a number. Use a decimal point and no thousands "
-        "separator, as in 1234.5. If these are two arguments, put a space after the comma."
+        "separator. To separate two arguments, put a space after the comma."
     )
     return place.mistake("formula_decimal_comma", template)

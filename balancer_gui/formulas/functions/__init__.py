@@ -41,47 +41,64 @@ class FormulaFunction:
 
 _HELP = {
     Message("IF(condition, then, otherwise)"): Message(
-        "Gives one value where the condition is true, and another where it is false."
+        "Returns one value if the condition is true, and another if it is false."
     ),
-    Message("AND(condition, condition, ...)"): Message("Is true where all the conditions are."),
-    Message("OR(condition, condition, ...)"): Message("Is true where any condition is."),
-    Message("NOT(condition)"): Message("Is true where the condition is false."),
-    Message("ISBLANK(value)"): Message("Is true where the value is missing."),
-    Message("ABS(number)"): Message("Gives the number without its sign."),
+    Message("AND(condition, condition, ...)"): Message("Returns TRUE if all the conditions are true."),
+    Message("OR(condition, condition, ...)"): Message("Returns TRUE if at least one condition is true."),
+    Message("NOT(condition)"): Message("Returns TRUE if the condition is false."),
+    Message("ISBLANK(value)"): Message("Returns TRUE if the value is missing."),
+    Message("ABS(number)"): Message("Returns the absolute value: the number without its sign."),
     Message("ROUND(number, digits)"): Message(
-        "Rounds to so many decimals, with a half going away from zero."
+        "Rounds to the given number of decimal places. Halves are rounded away from zero."
     ),
-    Message("INT(number)"): Message("Rounds down to a whole number, so -2.3 gives -3."),
-    Message("SUM(number, number, ...)"): Message("Adds numbers within each row, and skips missing values."),
+    Message("INT(number)"): Message("Rounds down to an integer, so -2.3 becomes -3."),
+    Message("SUM(number, number, ...)"): Message(
+        "Adds the numbers within each row, and ignores missing values."
+    ),
     Message("AVERAGE(number, number, ...)"): Message(
-        "Gives the mean of some numbers within each row, and skips missing values."
+        "Returns the mean of the numbers within each row, and ignores missing values."
     ),
-    Message("SQRT(number)"): Message("Gives the square root."),
-    Message("LN(number)"): Message("Gives the natural logarithm."),
-    Message("LOG10(number)"): Message("Gives the logarithm to base 10."),
-    Message("EXP(number)"): Message("Gives e to the power of the number."),
-    Message("MIN(value, value, ...)"): Message("Gives the least of some numbers or dates within each row."),
+    Message("SQRT(number)"): Message("Returns the square root."),
+    Message("LN(number)"): Message("Returns the natural logarithm."),
+    Message("LOG10(number)"): Message("Returns the base-10 logarithm."),
+    Message("EXP(number)"): Message("Returns e to the power of the number."),
+    Message("MIN(value, value, ...)"): Message(
+        "Returns the smallest number or the earliest date within each row."
+    ),
     Message("MAX(value, value, ...)"): Message(
-        "Gives the greatest of some numbers or dates within each row."
+        "Returns the largest number or the latest date within each row."
     ),
-    Message("LEFT(text, count)"): Message("Gives the first characters, or just one."),
-    Message("RIGHT(text, count)"): Message("Gives the last characters, or just one."),
-    Message("MID(text, start, count)"): Message("Gives characters from a position, counted from 1."),
-    Message("LEN(text)"): Message("Gives the number of characters."),
-    Message("TRIM(text)"): Message("Removes all spaces but one between words."),
-    Message("UPPER(text)"): Message("Gives the text in capitals."),
-    Message("LOWER(text)"): Message("Gives the text in small letters."),
-    Message("CONTAINS(text, part)"): Message("Is true where the text holds the part, in any case."),
-    Message("EXACT(text, text)"): Message("Is true where both are the same, in case too."),
-    Message("VALUE(text)"): Message("Reads text as a number with a decimal point."),
-    Message("YEAR(date)"): Message("Gives the year."),
-    Message("MONTH(date)"): Message("Gives the month, from 1 to 12."),
-    Message("DAY(date)"): Message("Gives the day of the month."),
+    Message("LEFT(text, count)"): Message(
+        "Returns the first characters of the text. The default count is 1."
+    ),
+    Message("RIGHT(text, count)"): Message(
+        "Returns the last characters of the text. The default count is 1."
+    ),
+    Message("MID(text, start, count)"): Message(
+        "Returns part of the text. The first character is at position 1."
+    ),
+    Message("LEN(text)"): Message("Returns the number of characters."),
+    Message("TRIM(text)"): Message("Removes all spaces, except single spaces between words."),
+    Message("UPPER(text)"): Message("Converts the text to upper case."),
+    Message("LOWER(text)"): Message("Converts the text to lower case."),
+    Message("CONTAINS(text, part)"): Message(
+        "Returns TRUE if the text contains the part. It is not case-sensitive."
+    ),
+    Message("EXACT(text, text)"): Message(
+        "Returns TRUE if the two texts are the same. It is case-sensitive."
+    ),
+    Message("VALUE(text)"): Message('Converts text such as "2.5" to a number.'),
+    Message("YEAR(date)"): Message("Returns the year."),
+    Message("MONTH(date)"): Message("Returns the month, from 1 to 12."),
+    Message("DAY(date)"): Message("Returns the day of the month."),
     Message("WEEKDAY(date, type)"): Message(
-        "Gives the day of the week: Sunday is 1, or Monday is 1 with type 2 and 0 with type 3."
+        "Returns the day of the week. By default, Sunday is 1. "
+        "With type 2, Monday is 1, and with type 3, Monday is 0."
     ),
-    Message("HOUR(date)"): Message("Gives the hour, from 0 to 23."),
-    Message("DAYS(end, start)"): Message("Gives the whole days from start to end."),
+    Message("HOUR(date)"): Message("Returns the hour, from 0 to 23."),
+    Message("DAYS(end, start)"): Message(
+        "Returns the number of whole days from the start date to the end date."
+    ),
 }
 FUNCTIONS = {function.name: function for function in map(FormulaFunction, _HELP, _HELP.values())}
 

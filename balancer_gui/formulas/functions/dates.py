@@ -27,7 +27,7 @@ def weekday(call: Call) -> Operand:
     unknown = ~np.isin(week_type.floats, (1, 2, 3))
     if unknown.any() and call.constant[1]:
         template = Message(
-            "In the formula, {place} is not a type of week. "
+            "In the formula, {place} is not a valid type for WEEKDAY. "
             "Use 1 (Sunday is 1), 2 (Monday is 1) or 3 (Monday is 0)."
         )
         raise call.mistake(1, "formula_unknown_week_type", template)

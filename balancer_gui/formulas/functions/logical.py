@@ -21,7 +21,7 @@ from .text import compose_accents, fold_case
 COMPARISONS = {"=": eq, "<>": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 _ARROW_FUNCTIONS = {"=": "equal", "<": "less", "<=": "less_equal", ">": "greater", ">=": "greater_equal"}
 _EXACT_BELOW = 2.0**53
-_QUOTE_THE_OTHER = Message("To get text from IF, put its other value in quotes.")
+_QUOTE_THE_OTHER = Message("To return text from IF, put its other value in quotes.")
 
 
 def all_of(call: Call) -> Operand:
@@ -207,7 +207,7 @@ def _ranks(call: Call, index: int, order: tuple[str, ...]) -> Operand:
     ranks = arrow.floats(pc.index_in(fold_case(_label_or_text(call, index)).data, labels.data))
     if call.constant[index] and np.isnan(ranks).any():
         template = Message(
-            "In the formula, {place} has no place in the column's order. Use one of {order!q}."
+            "In the formula, {place} is not a category of the ordinal column. Its categories are {order!q}."
         )
         raise call.mistake(index, "formula_label_not_in_order", template, order=order)
     return Operand("number", ranks)
