@@ -69,8 +69,8 @@ class Column:
         if self.cells.null_count < len(self.cells):
             raise Refusal.of(
                 "not_numbers",
-                "Column {name} holds text such as {example!q}, where numbers are needed. "
-                "Leave it out of the step, or make its kind 'number'.",
+                "Column {name} contains text such as {example!q}, but the step needs numbers. "
+                "Remove the column from the step, or change its type to number.",
                 name=in_quotes(self.name),
                 example=as_text(self.cells.drop_null()[:1]).to_pylist(),
             )
@@ -91,7 +91,7 @@ class Column:
         if self._dates is None:
             raise Refusal.of(
                 "not_dates",
-                "Column {name} does not hold dates. Choose one that does.",
+                "Column {name} does not contain dates. Choose a date column.",
                 name=in_quotes(self.name),
             )
         return self._dates()

@@ -19,8 +19,8 @@ PLAIN = "plain"
 """The kind of a note that came as a finished sentence, as from `context.warn`."""
 
 _AMONG = {
-    "new": Message("{sentence!c} (among the new rows)."),
-    "test": Message("{sentence!c} (among the test rows)."),
+    "new": Message("{sentence} (This applies to the added rows.)"),
+    "test": Message("{sentence} (This applies to the test rows.)"),
 }
 _MOST_UNMERGED = 3
 _MOST_UNMERGED_PLAIN = 8
@@ -180,13 +180,13 @@ def _merge(group: Sequence[Note]) -> Note:
         template = first.merged
         values = {**first.values, "notes": len(group), "count": count}
     elif first.kind != PLAIN and len(columns) > len(first.columns):
-        template = Message("{first} The like holds for {others:# more column|# more columns}: {others!q}.")
+        template = Message("{first} The same applies to {others:# more column|# more columns}: {others!q}.")
         values["others"] = columns[len(first.columns) :]
     elif first.kind != PLAIN and len(classes) > len(first.classes):
-        template = Message("{first} The like holds for {others:# more class|# more classes}: {others!q}.")
+        template = Message("{first} The same applies to {others:# more class|# more classes}: {others!q}.")
         values["others"] = classes[len(first.classes) :]
     else:
-        template = Message("{first} There {more:is # more such note|are # more such notes}.")
+        template = Message("{first} There {more:is # more note|are # more notes} like this one.")
         values["more"] = len(group) - 1
     return replace(
         first,

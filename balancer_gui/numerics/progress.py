@@ -43,12 +43,12 @@ SILENT = Progress()
 
 def _long_wait(task: Text, minutes: float) -> Message:
     if minutes < 5:
-        template = Message("{task:.50t} may take a few minutes on a table this large.")
+        template = Message("{task:.50t} may take a few minutes, because the table is large.")
     elif minutes < 55:
-        template = Message("{task:.50t} may take about {minutes:.0f} minutes on a table this large.")
+        template = Message("{task:.50t} may take about {minutes:.0f} minutes, because the table is large.")
     else:
-        template = Message("{task:.50t} may take an hour or more on a table this large.")
-    return Message(template, task=task or Message("This"), minutes=float(f"{minutes:.1g}"))
+        template = Message("{task:.50t} may take an hour or more, because the table is large.")
+    return Message(template, task=task or Message("This task"), minutes=float(f"{minutes:.1g}"))
 
 
 class Cancelled(BaseException):

@@ -24,9 +24,9 @@ def test_a_users_text_stays_text(name):
     assert tr("{n:# row of {name}|# rows of {name}}", n=2, name=name) == f"2 rows of {name}"
     assert Note.plain(name).about_column(name).text == f"Column '{name}': {name}"
     placed = replace(small(name), step=name, among="test")
-    assert placed.text == f"{name}: Class '{name}' has 2 rows (among the test rows)."
+    assert placed.text == f"{name}: Class '{name}' has 2 rows. (This applies to the test rows.)"
     (one,) = merged([small(name), *map(small, "abc")])
-    assert one.text == f"Class '{name}' has 2 rows. The like holds for 3 more classes: 'a', 'b' and 'c'."
+    assert one.text == f"Class '{name}' has 2 rows. The same applies to 3 more classes: 'a', 'b' and 'c'."
 
 
 @given(st.text("{}[]|#!:%\\'ab0. \né"))
@@ -67,7 +67,7 @@ def test_only_like_notes_merge(other):
 def test_finished_sentences_merge_only_when_there_are_many():
     notes = [Note.plain(f"Remark {n}.") for n in range(9)]
     assert merged(notes[:8]) == notes[:8]
-    assert [note.text for note in merged(notes)] == ["Remark 0. There are 8 more such notes."]
+    assert [note.text for note in merged(notes)] == ["Remark 0. There are 8 more notes like this one."]
 
 
 def test_a_merged_note_offers_the_remedies_that_all_its_parts_have():

@@ -150,7 +150,7 @@ def test_codes_that_look_like_exponents_stay_text(command):
     command("apply r.json one.csv -o applied.csv")
     assert pd.read_csv("applied.csv").equals(pd.read_csv("out.csv")[:1])
     frame(raf=["100", "250", "1e2", "731"]).to_csv("t.csv", index=False)
-    assert "'100' and '1e2' are the same number" in command("run t.csv -o out.csv", status=1).err
+    assert "'100' and '1e2' are read as the same number" in command("run t.csv -o out.csv", status=1).err
 
 
 def test_two_spellings_of_a_number_are_asked_about_wherever_they_stand(command, exported, monkeypatch):

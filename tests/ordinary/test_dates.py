@@ -124,7 +124,7 @@ def test_numbers_that_are_dates_are_not_interpolated(exported, inspected):
 )
 def test_parquet_integers_can_be_dates(command, name, first, step, meant):
     frame(**{name: [first + step * at for at in range(12)]}).to_parquet("t.parquet")
-    assert "holds dates as numbers" in command("run t.parquet -o out.parquet").err
+    assert "contains dates written as numbers" in command("run t.parquet -o out.parquet").err
     assert pq.read_table("out.parquet")[name][0].as_py() == meant
 
 
@@ -143,7 +143,7 @@ def test_amounts_and_ids_of_the_same_size_are_no_dates(inspected):
     assert {found["roles"][name] for name in ("salary", "balance_at_due_date", "revenue", "visto")} == {
         "feature"
     }
-    assert "could be Unix times. [Read as dates: --kind visto=date]" in " ".join(found["notes"])
+    assert "could be dates (Unix timestamps). [Read as dates: --kind visto=date]" in " ".join(found["notes"])
 
 
 def test_a_recipe_that_used_such_numbers_as_numbers_still_does(command):

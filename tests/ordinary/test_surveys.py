@@ -293,7 +293,7 @@ def test_a_chosen_order_is_saved_with_the_recipe(command, inspected):
         'formula=[okul]<"lise"',
     )
     assert Recipe.load("r.json").apply(table[1:2])["new"].tolist() == [1]
-    assert "has no label 'lisse'" in command("inspect t.csv --labels-in-order okul lisse").err
+    assert "does not contain 'lisse'" in command("inspect t.csv --labels-in-order okul lisse").err
     assert inspected("ordinal-order.csv --kind risk=category")["kinds"]["risk"] == "category"
 
 

@@ -27,14 +27,14 @@ def scale_question(column: SourceColumn, cells: Cells, found: SavedColumn) -> No
     name = column.name
     if _has_percent_changed(numbers, column.codebook.has_percent_signs, found.percent, found.span):
         template = Message(
-            "Column {columns} has values such as {example:.10g}, where the recipe's table had {low:.10g} to "
+            "Column {columns} has values such as {example:.10g}, but the recipe expects {low:.10g} to "
             "{high:.10g}. Are they percentages, so that 5 and 5% both mean 0.05?"
         )
         remedies = [_percent_remedy(name, True), _percent_remedy(name, False)]
     elif column.decimal and _other_mark_fits(numbers, cells, column.decimal, found.span):
         template = Message(
-            "Column {columns} has values such as {example:.10g}, where the recipe's table had {low:.10g} to "
-            "{high:.10g}. The other decimal mark would fit. Which one does this file have?"
+            "Column {columns} has values such as {example:.10g}, but the recipe expects {low:.10g} to "
+            "{high:.10g}. Does this file use a decimal point or a decimal comma?"
         )
         remedies = [_mark_remedy(name, other_mark(column.decimal)), _mark_remedy(name, column.decimal)]
     else:
@@ -85,11 +85,11 @@ def _other_mark_fits(numbers: Floats, cells: Cells, mark: DecimalMark, span: _Sp
 
 def _percent_remedy(name: str, percent: bool) -> Remedy:
     flag = command_line("--percent", f"{name}={'yes' if percent else 'no'}")
-    label = Message("Yes, 5 means 0.05" if percent else "No, 5 means 5")
+    label = Message("Read 5 as 0.05" if percent else "Read 5 as 5")
     return Remedy(label, lambda settings: settings.with_checked_scale(name, percent=percent), flag)
 
 
 def _mark_remedy(name: str, mark: DecimalMark) -> Remedy:
     flag = command_line("--decimal", f"{name}={MARK_FLAGS[mark]}")
-    label = Message("A decimal point" if mark == "." else "A decimal comma")
+    label = Message("Use a decimal point" if mark == "." else "Use a decimal comma")
     return Remedy(label, lambda settings: settings.with_checked_scale(name, decimal=mark), flag)

@@ -18,28 +18,28 @@ _AS_NUMBERS = Message("Read as numbers")
 _AS_TEXT = Message("Keep as text")
 AS_CATEGORY = Message("Make it a category")
 _AS_MISSING = Message("Treat as missing")
-KEEP_APART = Message("Keep them apart")
+KEEP_APART = Message("Keep them separate")
 # The keys are the hint's source, and whether the example's own mark is taken as the decimal mark.
 _GUESSED_MARK = {
     ("columns", True): Message(
-        "Column {columns}: {example} is read as about {fraction:.1f}, because other columns have {mark}."
+        "In column {columns}, {example} is read as about {fraction:.1f}, because other columns use {mark}."
     ),
     ("columns", False): Message(
-        "Column {columns}: {example} is read as {whole}, because other columns have {mark}."
+        "In column {columns}, {example} is read as {whole}, because other columns use {mark}."
     ),
     ("recipe", True): Message(
-        "Column {columns}: {example} is read as about {fraction:.1f}, "
-        "because it was read so when the recipe was saved."
+        "In column {columns}, {example} is read as about {fraction:.1f}, "
+        "because the recipe was saved with {mark}."
     ),
     ("recipe", False): Message(
-        "Column {columns}: {example} is read as {whole}, because it was read so when the recipe was saved."
+        "In column {columns}, {example} is read as {whole}, because the recipe was saved with {mark}."
     ),
     ("separator", True): Message(
-        "Column {columns}: {example} is read as about {fraction:.1f}, "
-        "because files separated by commas have a decimal point."
+        "In column {columns}, {example} is read as about {fraction:.1f}, "
+        "because comma-separated files usually use a decimal point."
     ),
     ("settings", False): Message(
-        "Column {columns}: {example} is read as {whole}, because the import settings have {mark}."
+        "In column {columns}, {example} is read as {whole}, because the import settings specify {mark}."
     ),
 }
 
@@ -80,31 +80,29 @@ class ColumnNotes:
     def empty_column(self) -> Note:
         return self.note(
             "empty_column",
-            "Column {columns} holds no values, so it is only carried along.",
-            merged="{notes} columns hold no values, so they are only carried along: {columns}.",
+            "Column {columns} is not used, because all its values are missing.",
+            merged="{notes} columns are not used, because all their values are missing: {columns}.",
         )
 
     def codes_kept(self, example: str) -> Note:
         return self.note(
             "codes_kept_as_text",
-            "Column {columns} holds codes such as {example}, so it is kept as text.",
+            "Column {columns} is not read as numbers, because it contains codes such as {example}.",
             remedies=[self._remedy(_AS_NUMBERS, kind="number")],
-            merged="{notes} columns hold codes such as {example}, so they are kept as text: {columns}.",
+            merged="{notes} columns are not read as numbers, because they contain codes such as {example}: "
+            "{columns}.",
             example=example,
         )
 
     def text_among_numbers(self, cells: ShortList, *, few: bool) -> Note:
         return self.note(
             "text_among_numbers" if few else "numbers_and_text",
-            "Column {columns} is nearly all numbers, and is not used as numbers because of "
-            "{count:# cell|# cells}: {cells}."
-            if few
-            else "Column {columns} mixes numbers and text, and is not used as numbers because of "
-            "{count:# cell|# cells}: {cells}.",
+            "Column {columns} is not read as numbers, because {count:# cell contains|# cells contain} text: "
+            "{cells}.",
             "warning",
-            remedies=[self._remedy(_AS_MISSING, kind="number")],
-            merged="{notes} columns are not used as numbers, because of {count} cells of text: {columns}. "
-            "The first has {cells}.",
+            remedies=[self._remedy(Message("Treat text as missing"), kind="number")],
+            merged="{notes} columns are not read as numbers, because {count} cells contain text: {columns}. "
+            "The first column has {cells}.",
             count=cells.total,
             cells=cells,
         )
@@ -112,8 +110,8 @@ class ColumnNotes:
     def missing_words(self, words: list[str], rows: ShortList) -> Note:
         return self.note(
             "missing_words",
-            "Column {columns}: {words!q} {words:counts|count} as missing, in {rows:row|rows} {rows}.",
-            merged="Words such as {words!q} count as missing, in {count} cells of {notes} columns: "
+            "In column {columns}, {words!q} {words:is|are} treated as missing in {rows:row|rows} {rows}.",
+            merged="Words such as {words!q} are treated as missing in {count} cells of {notes} columns: "
             "{columns}.",
             words=tuple(words),
             rows=rows,
@@ -123,10 +121,11 @@ class ColumnNotes:
     def made_missing(self, values: tuple[str, ...], count: int) -> Note:
         return self.note(
             "made_missing",
-            "Column {columns}: {given!q} {given:counts|count} as missing, in {count:# cell|# cells} "
-            "(as chosen).",
-            remedies=[Remedy(Message("Use as values again"), self._edit(missing=()))],
-            merged="The chosen values count as missing, in {count} cells of {notes} columns: {columns}.",
+            "In column {columns}, {given!q} {given:is|are} treated as missing in {count:# cell|# cells}, "
+            "as you chose.",
+            remedies=[Remedy(Message("Restore the values"), self._edit(missing=()))],
+            merged="The values that you chose are treated as missing in {count} cells of {notes} columns: "
+            "{columns}.",
             given=values,
             count=count,
         )
@@ -134,27 +133,29 @@ class ColumnNotes:
     def missing_not_found(self, values: list[str]) -> Note:
         return self.note(
             "missing_not_found",
-            "Column {columns}: {given!q} {given:is|are} set to mean missing, but no filled cell holds "
-            "{given:it|them}. Check the spelling and the letter case.",
+            "Column {columns} does not contain {given!q}, which you chose to treat as missing. "
+            "Check the spelling, including capital letters.",
             "warning",
-            merged="{notes} columns lack a value that is set to mean missing: {columns}. "
-            "Check the spelling and the letter case.",
+            merged="{notes} columns do not contain a value that you chose to treat as missing: {columns}. "
+            "Check the spelling, including capital letters.",
             given=tuple(values),
         )
 
     def missing_both_ways(self, value: str) -> Note:
         template = Message(
-            "Column {columns}: both {given}% and the cells that are read as {given} count as missing. "
-            "To mean only one, give it with its percent sign."
+            "In column {columns}, both {given}% and cells read as {given} are treated as missing. "
+            "To choose only one, type it with its percent sign."
         )
         return self.note("missing_both_ways", template, "warning", given=value)
 
     def text_as_missing(self, cells: ShortList) -> Note:
         return self.note(
             "text_as_missing",
-            "Column {columns}: what is not a number counts as missing: {cells}.",
+            "In column {columns}, {count:# cell is|# cells are} treated as missing, "
+            "because {count:it is not a number|they are not numbers}: {cells}.",
             "warning",
-            merged="What is not a number counts as missing, in {count} cells of {notes} columns: {columns}.",
+            merged="In {notes} columns, {count} cells are treated as missing, because they are not numbers: "
+            "{columns}.",
             cells=cells,
             count=cells.total,
         )
@@ -163,46 +164,49 @@ class ColumnNotes:
         if unit == "%":
             return self.note(
                 "percentages",
-                "Column {columns}: percentages are read as shares: 12% is 0.12.",
+                "In column {columns}, percentages are read as decimal numbers, so 12% becomes 0.12.",
                 remedies=[self._remedy(_AS_TEXT, kind="text")],
-                merged="Percentages are read as shares, so that 12% is 0.12, in {notes} columns: {columns}.",
+                merged="In {notes} columns, percentages are read as decimal numbers, so 12% becomes 0.12: "
+                "{columns}.",
             )
         return self.note(
             "currency_sign",
-            "Column {columns}: the {sign} sign is left off."
+            "In column {columns}, the {sign} sign is removed from the numbers."
             if re.fullmatch(UNIT, unit)
-            else "Column {columns}: the unit {sign!q} is left off.",
+            else "In column {columns}, the unit {sign!q} is removed from the numbers.",
             remedies=[self._remedy(_AS_TEXT, kind="text")],
-            merged="The currency sign or unit is left off in {notes} columns: {columns}.",
+            merged="The currency sign or unit is removed from the numbers in {notes} columns: {columns}.",
             sign=unit,
         )
 
     def amounts_with_a_unit(self, unit: str) -> Note:
         return self.note(
             "amounts_with_a_unit",
-            "Column {columns} is not used as numbers, because of the {unit!q} in its cells.",
+            "Column {columns} is not read as numbers, because its values include the unit {unit!q}.",
             remedies=[self._remedy(_AS_NUMBERS, kind="number")],
-            merged="{notes} columns are not used as numbers, because of units such as {unit!q}: {columns}.",
+            merged="{notes} columns are not read as numbers, because they contain units such as {unit!q}: "
+            "{columns}.",
             unit=unit,
         )
 
     def trailing_minus(self, example: str) -> Note:
         return self.note(
             "trailing_minus",
-            "Column {columns}: a minus at the end, as in {example!q}, makes a number negative.",
+            "In column {columns}, numbers that end in a minus sign, such as {example!q}, "
+            "are read as negative.",
             remedies=[self._remedy(_AS_TEXT, kind="text")],
-            merged="A minus at the end, as in {example!q}, makes a number negative in {notes} columns: "
-            "{columns}.",
+            merged="In {notes} columns, numbers that end in a minus sign, such as {example!q}, "
+            "are read as negative: {columns}.",
             example=example,
         )
 
     def bytes_kept(self) -> Note:
         return self.note(
             "bytes_kept",
-            "Column {columns} holds bytes that are not text. "
-            "Only Parquet keeps them; elsewhere they are hexadecimal.",
-            merged="{notes} columns hold bytes that are not text: {columns}. "
-            "Only Parquet keeps them; elsewhere they are hexadecimal.",
+            "Column {columns} contains binary data. "
+            "Parquet exports keep it unchanged, but other formats show it as hexadecimal text.",
+            merged="{notes} columns contain binary data: {columns}. "
+            "Parquet exports keep it unchanged, but other formats show it as hexadecimal text.",
         )
 
     def missing_codes(self, codebook: Codebook) -> Iterator[Note]:
@@ -213,20 +217,21 @@ class ColumnNotes:
         if declared.any():
             yield self.note(
                 "declared_missing",
-                "Column {columns}: {count:# cell holds|# cells hold} a value that the file declares as "
-                "missing.",
-                merged="Values that the file declares as missing are gaps, in {count} cells of {notes} "
-                "columns: {columns}.",
+                "In column {columns}, "
+                "{count:# cell contains|# cells contain} a value that the file defines as missing.",
+                merged="In {notes} columns, {count} cells contain values that the file defines as missing: "
+                "{columns}.",
                 count=int(declared.sum()),
             )
         if len(non_answers := codebook.missing.filter(~declared).drop_null()):
             codes = sorted(non_answers.unique().to_pylist())
             yield self.note(
                 NON_ANSWERS,
-                "Column {columns}: {labels!q} {labels:counts|count} as missing, in {count:# cell|# cells}.",
-                remedies=[allow_remedy(NON_ANSWERS, Message("Use their codes as numbers"))],
-                merged="Answers such as {labels!q} count as missing, in {count} cells of {notes} columns: "
-                "{columns}.",
+                "In column {columns}, "
+                "{labels!q} {labels:is|are} treated as missing in {count:# cell|# cells}.",
+                remedies=[allow_remedy(NON_ANSWERS, Message("Use codes as numbers"))],
+                merged="Answers such as {labels!q} are treated as missing in {count} cells of {notes} "
+                "columns: {columns}.",
                 labels=tuple(codebook.metadata.value_labels.get(code, str(code)) for code in codes),
                 count=len(non_answers),
             )
@@ -242,76 +247,77 @@ class ColumnNotes:
             codes = (Message("{code!q} for {label!q}", code=code, label=labels[code]) for code in doubtful)
             yield self.note(
                 "doubtful_codes",
-                "Column {columns} holds numbers, and also {codes}. "
-                "Do such codes mean that there is no answer?",
+                "Column {columns} contains numbers, but also the {codes:code|codes} {codes}. "
+                "Should {codes:this code|these codes} be treated as missing?",
                 "warning",
                 remedies=[treat_as_missing(self.name, list(map(str, doubtful)))],
-                merged="{notes} columns hold numbers, and also codes such as {codes}: {columns}. "
-                "Do such codes mean that there is no answer?",
+                merged="{notes} columns of numbers also contain codes such as {codes}: {columns}. "
+                "Should these codes be treated as missing?",
                 codes=tuple(codes),
             )
         else:
             yield self.note(
                 "labels_not_used",
-                "Column {columns} is read as numbers, since few of them have a label, such as {label!q}.",
+                "Column {columns} is read as numbers, because few of its values have a value label, "
+                "such as {label!q}.",
                 remedies=[self._remedy(AS_CATEGORY, kind="category")],
-                merged="{notes} columns are read as numbers, since few of their values have a label: "
-                "{columns}.",
+                merged="{notes} columns are read as numbers, "
+                "because few of their values have a value label: {columns}.",
                 label=next(iter(labels.values())),
             )
 
     def named_as_codes(self) -> Note:
         return self.note(
             "named_as_codes",
-            "Column {columns} is a category, because its name says that its few numbers are codes.",
+            "Column {columns} is read as a category, because its name suggests that its numbers are codes.",
             remedies=[self._remedy(_AS_NUMBERS, kind="integer")],
-            merged="{notes} columns are categories, because their names say that their numbers are codes: "
-            "{columns}.",
+            merged="{notes} columns are read as categories, "
+            "because their names suggest that their numbers are codes: {columns}.",
         )
 
     def now_dates(self) -> Note:
         return self.note(
             "now_dates",
-            "Column {columns} holds dates, but was read as numbers when the recipe was saved. "
-            "To use it in a step, take its YEAR or MONTH.",
+            "Column {columns} contains dates, but the recipe expects numbers. "
+            "To get numbers from it, use YEAR or MONTH in a formula.",
             "question",
             remedies=[self._remedy(Message("Keep as dates"), kind="date")],
-            merged="{notes} columns hold dates, but were read as numbers when the recipe was saved: "
-            "{columns}.",
+            merged="{notes} columns contain dates, but the recipe expects numbers: {columns}.",
         )
 
     def kind_from_recipe(self, kind: Message) -> Note:
-        template = Message("Column {columns} is read as {kind}, as when the recipe was saved.")
-        merged = Message("{notes} columns are read as when the recipe was saved: {columns}.")
+        template = Message("The recipe sets the type of column {columns} to {kind}.")
+        merged = Message("The recipe sets the types of {notes} columns: {columns}.")
         return self.note("kind_from_recipe", template, merged=merged, kind=kind)
 
     def cannot_be_feature(self, kind: str) -> Note:
         return self.note(
             "cannot_be_feature",
-            "Column {columns} is text, so it cannot be a feature. To use it, make it a category."
+            "Column {columns} is a text column, so it cannot be a feature. "
+            "To use it, change its type to category."
             if kind == "text"
-            else "Column {columns} is date, so it cannot be a feature. To use it, make it a category.",
+            else "Column {columns} is a date column, so it cannot be a feature. "
+            "To use it, change its type to category.",
             "warning",
-            merged="{notes} columns are text or dates, so they cannot be features: {columns}. "
-            "To use them, make them categories.",
+            merged="{notes} columns cannot be features, because they contain text or dates: {columns}. "
+            "To use them, change their type to category.",
         )
 
     def declared_nominal(self) -> Note:
         return self.note(
             "declared_nominal",
-            "Column {columns} is a category, because the file declares it as nominal.",
+            "Column {columns} is read as a category, because the file defines it as nominal.",
             remedies=[self._remedy(_AS_NUMBERS, kind="integer")],
-            merged="{notes} columns of numbers are categories, "
-            "because the file declares them as nominal: {columns}.",
+            merged="{notes} columns of numbers are read as categories, "
+            "because the file defines them as nominal: {columns}.",
         )
 
     def number_dates(self, example: str) -> Note:
         return self.note(
             "number_dates",
-            "Column {columns} holds dates as numbers, such as {example}. It is not a feature, "
-            "and formulas and exports take it as dates.",
+            "Column {columns} is not used, because it contains dates written as numbers, such as {example}.",
             remedies=[self._remedy(_AS_NUMBERS, kind="number")],
-            merged="{notes} columns hold dates as numbers, so they are not features: {columns}.",
+            merged="{notes} columns are not used, because they contain dates written as numbers: {columns}.",
             example=example,
         )
 
@@ -319,12 +325,12 @@ class ColumnNotes:
         flag = command_line("--percent", f"{self.name}=yes")
         return self.note(
             "percent_signs_mixed",
-            "Column {columns} holds percentages, but {count:# number has|# numbers have} no percent sign: "
-            "{cells}. Was the sign left out?",
+            "Column {columns} contains percentages, but {count:# number has|# numbers have} no percent "
+            "sign: {cells}. {count:Is it a percentage|Are they percentages} too?",
             "warning",
             remedies=[Remedy(Message("Read as percentages"), self._edit(percent=True), flag)],
-            merged="{notes} columns hold percentages, but some numbers have no percent sign: {columns}. "
-            "The first has {cells}.",
+            merged="{notes} columns contain percentages, but some numbers have no percent sign: {columns}. "
+            "The first column has {cells}.",
             count=cells.total,
             cells=cells,
         )
@@ -332,27 +338,28 @@ class ColumnNotes:
     def joined_spellings(self, spellings: list[str]) -> Note:
         return self.note(
             "spellings_joined",
-            "Column {columns}: {spellings!q} are the same number. Are they codes that differ?",
+            "In column {columns}, {spellings!q} are read as the same number. Are they different codes?",
             "warning",
             remedies=[self._remedy(KEEP_APART, kind="category")],
-            merged="{notes} columns spell one number in two ways, as in {spellings!q}: {columns}. "
-            "Are they codes that differ?",
+            merged="In {notes} columns, values such as {spellings!q} are read as the same number: "
+            "{columns}. Are they different codes?",
             spellings=tuple(spellings),
         )
 
     def fractions_in_integers(self) -> Note:
         return self.note(
             "fractions_in_integers",
-            "Column {columns} is set to integer but holds fractions. They stay; only new rows are rounded.",
+            "Column {columns} is an integer column, but it contains decimal numbers. "
+            "They are kept, but values in synthetic rows are rounded.",
             "warning",
-            merged="{notes} columns are set to integer but hold fractions: {columns}. "
-            "They stay; only new rows are rounded.",
+            merged="{notes} integer columns contain decimal numbers: {columns}. "
+            "Those numbers are kept, but values in synthetic rows are rounded.",
         )
 
     def joined_classes(self, spellings: list[str]) -> Note:
         return self.note(
             "classes_joined",
-            "Column {columns}: {spellings!q} are the same number, so they count as one class.",
+            "In column {columns}, {spellings!q} are read as the same number, so they form one class.",
             "warning",
             remedies=[self._remedy(KEEP_APART, kind="category")],
             spellings=tuple(spellings),
@@ -364,8 +371,8 @@ class ColumnNotes:
             _GUESSED_MARK[hint.source, hint.decimal in example],
             level,
             remedies=[self._use_mark(other_mark(hint.decimal))],
-            merged="{notes} columns hold numbers such as {example}, whose own cells do not settle the "
-            "decimal mark. Check how they are read: {columns}.",
+            merged="The decimal mark was guessed for numbers such as {example} in {notes} columns: "
+            "{columns}. Check that their values are correct.",
             mark=Message("a decimal point" if hint.decimal == "." else "a decimal comma"),
             **_both_readings(example),
         )
@@ -373,31 +380,31 @@ class ColumnNotes:
     def unsettled_mark(self, example: str) -> Note:
         return self.note(
             "decimal_mark_unsettled",
-            "Column {columns} holds numbers such as {example}, which could be about {fraction:.1f} or "
-            "{whole}. Nothing in the file settles it, so choose the decimal mark."
+            "In column {columns}, {example} could mean about {fraction:.1f} or {whole}. "
+            "Choose the decimal mark."
             if "." in example
-            else "Column {columns} holds numbers such as {example}, which could be {whole} or about "
-            "{fraction:.1f}. Nothing in the file settles it, so choose the decimal mark.",
+            else "In column {columns}, {example} could mean {whole} or about {fraction:.1f}. "
+            "Choose the decimal mark.",
             "question",
             remedies=[self._use_mark("."), self._use_mark(","), self._remedy(_AS_TEXT, kind="text")],
-            merged="{notes} columns hold numbers such as {example}, which could be about {fraction:.1f} or "
-            "{whole}: {columns}. Nothing in the file settles it, so choose the decimal mark.",
+            merged="In {notes} columns, numbers such as {example} could mean about {fraction:.1f} or "
+            "{whole}: {columns}. Choose the decimal mark.",
             **_both_readings(example),
         )
 
     def contradicted_mark(self, written: DecimalMark, cell: str, row: int) -> Note:
         return self.note(
             "decimal_mark_contradicted",
-            "Column {columns} is set to a decimal comma, but is written with a point: {cell!q} in row "
-            "{row:d}. Change the decimal mark, for this column or for the whole file."
+            "Column {columns} is set to use a decimal comma, but row {row:d} contains {cell!q}. "
+            "Change the decimal mark to a point."
             if written == "."
-            else "Column {columns} is set to a decimal point, but is written with a comma: {cell!q} in row "
-            "{row:d}. Change the decimal mark, for this column or for the whole file.",
+            else "Column {columns} is set to use a decimal point, but row {row:d} contains {cell!q}. "
+            "Change the decimal mark to a comma.",
             "question",
             remedies=[self._use_mark(written), self._remedy(_AS_TEXT, kind="text")],
             flag=f"--decimal {MARK_FLAGS[written]}",
-            merged="{notes} columns are written with another decimal mark than they are set to: {columns}. "
-            "Change the decimal mark, for these columns or for the whole file.",
+            merged="{notes} columns do not use the decimal mark that is set for them: {columns}. "
+            "Change the decimal mark.",
             cell=cell,
             row=row,
         )

@@ -45,11 +45,13 @@ def with_chosen_merges(column: SourceColumn, merges: Mapping[str, str]) -> Sourc
     matched = {label: merges[label.strip()] for label in names if label.strip() in merges} | matched
     name = column.name
     if not matched:
-        template = Message("Column {columns} has no label {labels!q} to merge. Check the spelling.")
+        template = Message(
+            "Column {columns} does not contain {labels!q}, so nothing was merged. Check the spelling."
+        )
         note = Note.of("merge_not_found", template, "warning", columns=[name], labels=tuple(merges))
         return with_labels(column, {}, note)
     undo = Remedy(KEEP_APART, lambda settings: settings.with_column(name, merges={}))
-    template = Message("Column {columns}: merged {labels} (as chosen).")
+    template = Message("In column {columns}, you merged {labels}.")
     note = Note.of("labels_merged", template, columns=[name], remedies=[undo], labels=_pairs(_INTO, matched))
     return with_labels(column, {**merges, **matched}, note)
 
@@ -79,9 +81,10 @@ def with_one_spelling(
     merged = {old: choice.merges.get(new, new) for old, new in variants.items()}
     note = ColumnNotes(column.name).note(
         "spellings_merged",
-        "Column {columns}: {labels}.",
+        "In column {columns}, {labels}.",
         remedies=[column_remedy(column.name, KEEP_APART, spellings="apart")],
-        merged="Labels that differ only in letter case, spacing or a full stop are merged in {columns}.",
+        merged="In {notes} columns, values that differ only in capital letters, "
+        "spaces or a full stop are merged: {columns}.",
         labels=ShortList.of(_pairs(Message("{old!q} is read as {new!q}"), variants)),
     )
     labels = {old: None if new in choice.missing else new for old, new in merged.items()}
@@ -137,7 +140,9 @@ def _with_composed_letters(column: SourceColumn) -> SourceColumn:
     same = _variants(column, lambda label: unicodedata.normalize("NFC", label), ())
     if not same:
         return column
-    template = Message("Column {columns}: merged {labels} (the same letters, stored in two ways).")
+    template = Message(
+        "In column {columns}, the same letters were stored in two ways, so Balancer merged {labels}."
+    )
     note = Note.of("same_letters_merged", template, columns=[column.name], labels=_pairs(_INTO, same))
     return with_labels(column, same, note)
 
@@ -188,10 +193,10 @@ def _labels_alike(name: str, variants: Mapping[str, str], level: Level) -> Note:
     merge = column_remedy(name, Message("Merge them"), spellings="merged")
     return ColumnNotes(name).note(
         "labels_alike",
-        "Column {columns} has labels that look alike, such as {labels}. Are they the same?",
+        "Column {columns} has values that look alike, such as {labels}. Should they be merged?",
         level,
         remedies=[merge, column_remedy(name, KEEP_APART, spellings="apart")],
-        merged="{notes} columns have labels that look alike: {columns}. Are they the same?",
+        merged="{notes} columns have values that look alike: {columns}. Should these values be merged?",
         labels=_pairs(Message("{old!q} and {new!q}"), dict(doubtful[:1] or list(variants.items())[:1])),
     )
 
@@ -215,7 +220,8 @@ def with_order(column: SourceColumn, choice: ColumnChoice, found: SavedColumn | 
             codebook = codebook.but(ordered=False)
         if unknown := tuple(label for label in choice.order if label not in _labels_of(column)):
             template = Message(
-                "Column {columns} has no label {labels!q} to put in order. Check the spelling."
+                "Column {columns} does not contain {labels!q}, which you listed in its order. "
+                "Check the spelling."
             )
             notes += (Note.of("order_not_found", template, "warning", columns=[column.name], labels=unknown),)
     return column if codebook is column.codebook else replace(column, codebook=codebook, notes=notes)

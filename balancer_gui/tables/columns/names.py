@@ -157,7 +157,7 @@ def unused_name(wanted: str, taken: Collection[str], notes: list[Note]) -> str:
     while name in taken:
         name += "_"
     if name != wanted:
-        template = Message("The table already has a column {columns}, so the added one is called {name!q}.")
+        template = Message("The table already has a column {columns}, so the added column is named {name!q}.")
         notes.append(Note.of("added_column_renamed", template, columns=[wanted], name=name))
     return name
 
@@ -184,17 +184,17 @@ def _renaming_note(position: int, given: str, name: str) -> Note:
     if given:
         return Note.of(
             "repeated_name",
-            "Column {position:d} repeats the name {given!q}, so it is called {columns}.",
+            "Column {position:d} has the duplicate name {given!q}, so it is renamed to {columns}.",
             columns=[name],
-            merged="{notes} columns repeat a name, so they are called {columns}.",
+            merged="{notes} columns have duplicate names, so they are renamed to {columns}.",
             position=position,
             given=given,
         )
     return Note.of(
         "unnamed_column",
-        "Column {position:d} has no name, so it is called {columns}.",
+        "Column {position:d} has no name, so it is named {columns}.",
         columns=[name],
-        merged="{notes} columns have no name, so they are called {columns}.",
+        merged="{notes} columns have no name, so they are named {columns}.",
         position=position,
     )
 

@@ -29,19 +29,19 @@ _FEWEST_NAMED_IDS = 10
 _MOST_CODES = 12
 _ABOUT_MISSING = (NON_ANSWERS, "made_missing", "missing_not_found", "missing_both_ways", "declared_missing")
 _REASONS = {
-    "declared": Message("The file says that column {columns} is not a feature."),
-    "weights": Message("Column {columns} holds the rows' weights, so it is not a feature."),
-    "index": Message("Column {columns} numbers the rows, so it is not a feature."),
+    "declared": Message("Column {columns} is not used, because the file says that it is not a feature."),
+    "weights": Message("Column {columns} is not used, because it contains row weights."),
+    "index": Message("Column {columns} is not used, because it contains row numbers."),
     "provenance": Message(
-        "Column {columns} was added by an export and would give the class away, so it is not a feature."
+        "Column {columns} is not used, because an earlier export added it and it could reveal the class."
     ),
-    "dates": Message("Column {columns} holds dates, so it is not a feature."),
-    "text": Message("Column {columns} holds IDs or free text, so it is not a feature."),
-    "id_name": Message("Column {columns} holds IDs, going by its name, so it is not a feature."),
-    "id_length": Message("Column {columns} holds IDs, going by their length, so it is not a feature."),
-    "date_name": Message("Column {columns} holds dates, going by its name, so it is not a feature."),
-    "repeated_id": Message("Column {columns} holds IDs that repeat, so it is not a feature."),
-    "row_count": Message("Column {columns} holds a count of the rows, so it is not a feature."),
+    "dates": Message("Column {columns} is not used, because it contains dates."),
+    "text": Message("Column {columns} is not used, because it contains IDs or free text."),
+    "id_name": Message("Column {columns} is not used, because its name suggests that it contains IDs."),
+    "id_length": Message("Column {columns} is not used, because its long numbers look like IDs."),
+    "date_name": Message("Column {columns} is not used, because its name suggests that it contains dates."),
+    "repeated_id": Message("Column {columns} is not used, because it contains repeated IDs."),
+    "row_count": Message("Column {columns} is not used, because its values look like row numbers."),
 }
 
 
@@ -49,13 +49,13 @@ def carried_notes(column: SourceColumn, reason: str) -> list[Note]:
     """Explain the result of `reason_to_carry`, unless the column is empty or has a note that explains it."""
     if not column.filled or any(note.kind not in _ABOUT_MISSING for note in column.notes):
         return []
-    use_it = column_remedy(column.name, Message("Use it as a feature"), role="feature")
+    use_it = column_remedy(column.name, Message("Use as a feature"), role="feature")
     note = ColumnNotes(column.name).note(
         "column_carried",
         _REASONS[reason],
         remedies=[use_it] if reason in ("repeated_id", "date_name") else [],
-        merged="{notes} columns hold IDs, dates, free text or provenance, "
-        "so they are not features: {columns}.",
+        merged="{notes} columns are not used, because they contain data such as IDs, dates or free text: "
+        "{columns}.",
     )
     return [note]
 
@@ -146,9 +146,10 @@ def doubt_about_numbers(column: SourceColumn) -> Note | None:
     if column.kind in NUMERIC_KINDS and may_be_unix_time(column.name, column.values):
         return ColumnNotes(column.name).note(
             "may_be_times",
-            "Column {columns} is used as numbers, but all of them could be Unix times.",
+            "Column {columns} is read as numbers, but its values could be dates (Unix timestamps).",
             remedies=[column_remedy(column.name, Message("Read as dates"), kind="date")],
-            merged="{notes} columns are used as numbers, but all of those could be Unix times: {columns}.",
+            merged="{notes} columns are read as numbers, but their values could be dates (Unix timestamps): "
+            "{columns}.",
         )
     if column.kind != "integer" or len(np.unique(arrow.floats(column.values[:200]))) > _MOST_CODES + 1:
         return None
@@ -159,10 +160,11 @@ def doubt_about_numbers(column: SourceColumn) -> Note | None:
         return None
     return ColumnNotes(column.name).note(
         "may_be_codes",
-        "Column {columns} holds only {values}. If those are codes, new rows should not fall between them.",
+        "Column {columns} contains only {values}. "
+        "If these are codes, make it a category, so that synthetic rows get no values between them.",
         remedies=[column_remedy(column.name, AS_CATEGORY, kind="category")],
-        merged="{notes} columns hold only a few whole numbers: {columns}. "
-        "If those are codes, new rows should not fall between them.",
+        merged="{notes} columns contain only a few different integers: {columns}. "
+        "If these are codes, make the columns categories.",
         values=levels.names,
     )
 

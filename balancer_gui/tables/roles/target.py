@@ -29,7 +29,9 @@ def guess_target(
     likely = likely or _named_targets(candidates, names[-1]) or _ranked_targets(candidates, names)
     if not likely:
         return None
-    template = Message("{columns} is taken as the target: the column whose classes are balanced.")
+    template = Message(
+        "Balancer guessed that column {columns} is the target, which is the column to predict."
+    )
     remedies = [_use_as_target(column.name) for column in likely[1:]]
     notes.append(Note.of("target_guessed", template, columns=[likely[0].name], remedies=remedies))
     return likely[0]
@@ -88,13 +90,14 @@ def without_missing_marks(target: SourceColumn, settings: TableSettings) -> Sour
     about = ColumnNotes(target.name)
     notes = []
     if marks:
-        template = Message("In the target {columns}, {labels!q} {labels:counts|count} as missing.")
-        keep = allow_remedy(_AS_CLASS, Message("It is a class"))
+        template = Message("In the target column {columns}, {labels!q} {labels:is|are} treated as missing.")
+        keep = allow_remedy(_AS_CLASS, Message("Keep as a class"))
         notes.append(about.note("marks_as_missing", template, remedies=[keep], labels=marks))
     if doubtful := tuple(label for label in labels if label not in marks):
         template = Message(
-            "In the target {columns}, {labels!q} may mean missing, "
-            "but {labels:counts as a class|count as classes}."
+            "In the target column {columns}, {labels!q} "
+            "{labels:is treated as a class|are treated as classes}. "
+            "Should {labels:it|they} be treated as missing?"
         )
         remedy = treat_as_missing(target.name, doubtful)
         notes.append(about.note(_AS_CLASS, template, "warning", remedies=[remedy], labels=doubtful))
@@ -138,5 +141,5 @@ def _dummy_columns(columns: Sequence[SourceColumn]) -> set[str]:
 
 
 def _use_as_target(name: str) -> Remedy:
-    label = Message("Use {name}", name=in_quotes(name))
+    label = Message("Use {name} instead", name=in_quotes(name))
     return Remedy(label, lambda settings: settings.but(target=name), command_line("--target", name))

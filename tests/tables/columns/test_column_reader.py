@@ -54,7 +54,7 @@ def test_dates_with_two_readings_stay_text(saved, balancer, tmp_path):
 def test_repeated_and_missing_names_are_made_distinct(saved):
     table = opened(saved("x,x,,y\n1.5,2,3,a\n4.5,5,7,b\n"))
     assert values(table) == {"x": [1.5, 4.5], "x_2": [2, 5], "column_3": [3, 7], "y": ["a", "b"]}
-    assert "Column 2 repeats the name 'x'" in note_text(table)
+    assert "Column 2 has the duplicate name 'x'" in note_text(table)
 
 
 @pytest.mark.parametrize(
@@ -141,13 +141,13 @@ def test_an_xls_workbook():
 def test_codes_that_look_like_numbers_keep_their_spelling(saved, name, cells):
     table = opened(saved(f"{name},x\n" + "".join(f"{cell},1.5\n" for cell in cells)))
     assert values(table)[name] == cells
-    assert f"Column '{name}' holds codes" in note_text(table)
+    assert f"Column '{name}' is not read as numbers, because it contains codes" in note_text(table)
 
 
 def test_classes_that_are_one_number_are_pointed_out_and_can_be_kept_apart(saved):
     source = saved("version,x\n" + "1.1,0.5\n1.10,1.5\n1.2,2.5\n" * 3)
     result = run(source, target="version")
-    (note,) = [note for note in result.notes if "'1.1' and '1.10' are the same number" in note.text]
+    (note,) = [note for note in result.notes if "'1.1' and '1.10' are read as the same number" in note.text]
     apart = note.remedies[0].edit(result.recipe)
     assert counts(run(source, target="version", columns=apart.columns)) == {"1.1": 3, "1.10": 3, "1.2": 3}
 

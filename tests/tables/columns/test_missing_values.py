@@ -55,7 +55,7 @@ def recipe_for(frame, missing, *steps, **others):
 def test_a_value_matches_however_it_is_spelled(convert, cells, value, expected):
     values, printed = convert(cells.split(), "--missing", f"x={value}", separator=";")
     assert values == expected
-    assert f"counts as missing, in {expected.count(None)} cell" in printed
+    assert f"is treated as missing in {expected.count(None)} cell" in printed
 
 
 def test_a_merged_label_and_a_name_with_an_equals_sign(convert):
@@ -65,7 +65,7 @@ def test_a_merged_label_and_a_name_with_an_equals_sign(convert):
 
 def test_a_value_that_matches_nothing_is_a_warning_only_in_run(convert, balancer, tmp_path):
     _, printed = convert(["1", "2", "3"], "--missing", "x=9", "--save-recipe", tmp_path / "r.json")
-    assert "'9' is set to mean missing, but no filled cell holds it" in printed
+    assert "does not contain '9', which you chose to treat as missing" in printed
     applied = balancer("apply", tmp_path / "r.json", tmp_path / "t.csv", "-o", tmp_path / "a.csv")
     assert "missing" not in applied.err.rsplit("Wrote")[0]
     assert "COLUMN=VALUE" in balancer("inspect", tmp_path / "t.csv", "--missing", "x", status=1).err
@@ -73,7 +73,7 @@ def test_a_value_that_matches_nothing_is_a_warning_only_in_run(convert, balancer
 
 def test_a_percentage_that_matches_both_ways_is_pointed_out(convert):
     values, printed = convert(["1%", "100%", "7%"], "--missing", "x=1")
-    assert (values, "give it with its percent sign" in printed) == ([None, None, 0.07], True)
+    assert (values, "type it with its percent sign" in printed) == ([None, None, 0.07], True)
 
 
 @pytest.mark.parametrize(

@@ -19,8 +19,8 @@ def in_declared_format(name: str, cells: pa.Array, date_format: str, notes: list
         moments = [_parse_datetime(pattern, cell) for cell in encoded.dictionary.to_pylist()]
     except (ValueError, KeyError, re.error):
         template = Message(
-            "Column {columns} could not be read in its declared date format, {declared!q}. "
-            "Its dates are kept as they are spelled."
+            "The dates in column {columns} could not be read with the file's date format, {declared!q}. "
+            "They are kept as they are written."
         )
         notes.append(Note.of("date_format_unused", template, "warning", columns=[name], declared=date_format))
         return cells

@@ -64,18 +64,18 @@ class DayMonthOrder:
         if self._proofs:
             raise Refusal.of(
                 "date_orders_mixed",
-                "Column {name} has dates with the day first, such as {day_first!q}, and with the month "
-                "first, such as {month_first!q}. Correct the file, so that all are written one way.",
+                "Column {name} mixes day-first dates, such as {day_first!q}, with month-first dates, "
+                "such as {month_first!q}. Use one date format in the file.",
                 name=in_quotes(name),
                 day_first=self._proofs["day-first"],
                 month_first=self._proofs["month-first"],
             )
         template = Message(
-            "Column {name} has dates such as {cell!q}, whose day and month cannot be told apart. "
-            "Use the column that it was made from, and say which comes first there."
+            "In column {name}, dates such as {cell!q} could have the day or the month first. "
+            "Use the original column instead, and choose its date order."
             if self.name is None
-            else "Column {name} has dates such as {cell!q}, whose day and month cannot be told apart. "
-            "Say which comes first."
+            else "In column {name}, dates such as {cell!q} could have the day or the month first. "
+            "Choose which comes first."
         )
         flags = [] if self.name is None else [self.flag_for(order) for order in _ORDERS]
         flag = Message("{flags}", flags=ShortList.of(flags, conjunction="or"))
@@ -128,8 +128,8 @@ class TextDates:
         if len(bare := cells.filter(pc.and_(dates.is_valid(), offsets.is_null()))):
             raise Refusal.of(
                 "time_zone_missing",
-                "Column {name} has times in several time zones, and {cell!q} has no time zone, "
-                "so they cannot be put in order. Add its time zone in the file.",
+                "Column {name} cannot be sorted, because it has several time zones and {cell!q} has none. "
+                "Add the missing time zone in the file.",
                 name=in_quotes(name),
                 cell=bare[0].as_py(),
             )
@@ -169,19 +169,20 @@ class TextDates:
         day = _split(pa.array([cell.strip()]))[0][0].as_py()
         if day_of(day, other) and not day_of(day, order):
             template = Message(
-                "Column {name} is read with the day first, but holds {cell!q}. "
-                "Correct that cell, or change which comes first."
+                "Column {name} is read with the day first, but it contains {cell!q}. "
+                "Correct that cell, or read the month first."
                 if order == "day-first"
-                else "Column {name} is read with the month first, but holds {cell!q}. "
-                "Correct that cell, or change which comes first."
+                else "Column {name} is read with the month first, but it contains {cell!q}. "
+                "Correct that cell, or read the day first."
             )
             flag = self._order.flag_for(other)
             return Refusal.of("date_order_contradicted", template, flag=flag, name=in_quotes(name), cell=cell)
         template = Message(
-            "Column {name} holds {cell!q}, which cannot be read as a date. Change the step that makes it."
+            "Column {name} contains {cell!q}, which is not a valid date. "
+            "Change the step that creates this column."
             if self._order.name is None
-            else "Column {name} holds {cell!q}, which cannot be read as a date. "
-            "Correct it, or treat it as missing."
+            else "Column {name} contains {cell!q}, which is not a valid date. "
+            "Correct it in the file, or treat it as missing."
         )
         flag = "" if self._order.name is None else command_line("--missing", f"{self._order.name}={cell}")
         return Refusal.of("not_a_date", template, flag=flag, name=in_quotes(name), cell=cell)

@@ -96,14 +96,14 @@ def test_month_names_in_other_languages(stamp):
         (
             "01/02/2020 03/04/2020",
             [],
-            "Say which comes first. [--dates d=day-first or --dates d=month-first]",
+            "Choose which comes first. [--dates d=day-first or --dates d=month-first]",
         ),
-        ("20-01-15 21-03-04", [], "cannot be told apart"),
-        ("13/01/2020 31/02/2020", [], "holds '31/02/2020', which cannot be read as a date"),
-        ("2020-01-01T25:00 2020-01-02T10:00", [], "holds '2020-01-01T25:00'"),
+        ("20-01-15 21-03-04", [], "could have the day or the month first"),
+        ("13/01/2020 31/02/2020", [], "contains '31/02/2020', which is not a valid date"),
+        ("2020-01-01T25:00 2020-01-02T10:00", [], "contains '2020-01-01T25:00'"),
         ("Jan-20 Feb-20", [], "[--missing d=Jan-20]"),
-        ("13/01/2020 01/13/2020", [], "such as '13/01/2020', and with the month first, such as '01/13/2020'"),
-        ("01/02/2020 13/01/2020", ["--dates", "d=month-first"], "month first, but holds '13/01/2020'"),
+        ("13/01/2020 01/13/2020", [], "such as '13/01/2020', with month-first dates, such as '01/13/2020'"),
+        ("01/02/2020 13/01/2020", ["--dates", "d=month-first"], "month first, but it contains '13/01/2020'"),
     ],
 )
 def test_what_has_no_sure_reading_is_refused(stamp, cells, flags, message):
