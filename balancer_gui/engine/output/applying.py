@@ -30,12 +30,12 @@ _ABOUT_ROLES = ("column_carried", "cannot_be_feature", "kind_from_recipe", "may_
 _LAYOUT_SETTINGS = ("sheet", "header_row", "separator", "quote", "escape", "encoding")
 _FOUND_AFRESH = Note.of(
     "import_settings_ignored",
-    "The import settings do not fit this file, so its layout was found afresh.",
+    "The recipe's import settings do not match this file, so the settings were detected automatically.",
     "warning",
 )
 _NO_HEADER = Note.of(
     "no_training_header",
-    "The recipe does not hold the training table's labels, so Weka may refuse this file beside that one. "
+    "The recipe does not list the training table's categories, so Weka may reject this file as a test set. "
     "Run the recipe on its training table, and save it again.",
     "warning",
 )
@@ -76,7 +76,7 @@ def apply_to_file(
             tally.add(_FOUND_AFRESH)
         outputs = chain([first], (output for _, output in rest))
         dialect = dialect if like_source else export.dialect
-        writing = progress.part(0.6, 1, Message("Writing"))
+        writing = progress.part(0.6, 1, Message("Writing {name}", name=export.path.name))
         written = write_parts(export.path, outputs, dialect, [path], writing, export.formats)
     return sum(sizes), [*merged(_sorted_notes(tally.notes, settings)), *replay.notes, *written]
 

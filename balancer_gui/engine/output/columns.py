@@ -121,7 +121,7 @@ def provenance_of(
 def weights_of(stage: Stage, notes: list[Note]) -> ExtraColumns:
     """Weight the training rows so that every class has the same total. A row with no class gets none."""
     if not stage.counts.any():
-        template = Message("Weights need classes. Choose the column that holds them as the target.")
+        template = Message("Class weights need a target. Choose the column that contains the classes.")
         raise Refusal.of("no_target", template, flag="--target COLUMN")
     labels = np.concatenate([stage.real.labels, stage.new.labels])
     weights = class_weights(stage.counts)[labels]
@@ -163,8 +163,8 @@ def originals_of(
         columns[unused_name(f"{name}_original", stage.columns, notes)] = (cells, base.kind)
     if unknown:
         template = Message(
-            "Some new rows have no original value in {columns}: "
-            "they were made after a step that has no exact inverse, or from a gap."
+            "Some synthetic rows have no original value in {columns}. "
+            "They were made from a missing value, or after a step that cannot be reversed exactly."
         )
         notes.append(Note.of("no_original_value", template, columns=unknown))
     return columns

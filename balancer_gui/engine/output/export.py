@@ -26,16 +26,12 @@ from .columns import exported_columns, originals_of, output_of, provenance_of, w
 
 NO_HOLD_OUT = Note.of(
     "no_hold_out",
-    "Use this table only for training, and do not split it into training and test rows afterwards. "
-    "Test rows would have close relatives among the training rows, or unreal class sizes, so a model would "
-    "score far better than it is. To get a fair test set, hold rows out before balancing.",
+    "Use this table only for training, or choose a test set before balancing, because splitting the table "
+    "later makes scores look better than they are.",
     "advice",
     flag="--test-share",
 )
-_NOT_ANONYMOUS = Note.of(
-    "not_anonymous",
-    "New rows are not anonymous: real rows can be rebuilt from them. Protect them as you do the real rows.",
-)
+_NOT_ANONYMOUS = Note.of("not_anonymous", "Synthetic rows are not anonymous, so keep them private.")
 
 
 @dataclass(frozen=True)
@@ -93,10 +89,10 @@ def check_export(export: ExportSettings, source: Path | None) -> None:
     if export.one_workbook and not is_one_workbook:
         raise Refusal.of(
             "not_one_workbook",
-            "Only a workbook has sheets. Name one file, which ends in .xlsx, and none for the test rows.",
+            "Only an Excel workbook can have sheets. Choose one .xlsx file, and no separate test file.",
         )
     if export.test_path and is_same_file(export.path, export.test_path):
-        template = Message("The training rows and the test rows cannot share a file. Give each its own name.")
+        template = Message("The training file and the test file have the same name. Change one of the names.")
         raise Refusal.of("same_output_file", template)
 
 
@@ -110,16 +106,15 @@ def usage_notes(result: Result, extras: Extras) -> list[Note]:
     notes = [NO_HOLD_OUT] if result.resampled and not len(result.last.test) else []
     if names := _left_out_columns(result, extras):
         template = Message(
-            "{columns} {columns:is|are} left out, since new rows have no value there, "
-            "and being empty would give the class away."
+            "{columns} {columns:is|are} left out, because {columns:it is|they are} missing in synthetic rows."
         )
-        flag = Message("Keep them: --provenance")
+        flag = Message("To keep unused columns, add --provenance")
         notes.append(Note.of("carried_left_out", template, columns=names, flag=flag))
     if len(result.last.new):
         notes.append(_NOT_ANONYMOUS)
     if extras.weights:
         template = Message(
-            "Give {columns} to the model as the rows' weights. As a feature, it would give the class away."
+            "Use {columns} as the sample weights and not as a feature, because it reveals the class."
         )
         name = unused_name("_weight", result.last.columns, [])
         notes.append(Note.of("weights_added", template, columns=[name]))
@@ -196,10 +191,10 @@ def _steps_sheet(result: Result) -> Output:
     steps += [(outcome.after, english(outcome.sentence)) for outcome in result.outcomes if outcome.step]
     if count := len(result.first.test):
         earlier = sum(outcome.step is not None for outcome in result.outcomes[: result.head])
-        hold_out = Message("Hold out {count:# row|# rows} for testing", count=count)
+        hold_out = Message("Use {count:# row|# rows} as the test set", count=count)
         steps.insert(1 + earlier, (result.first, hold_out.english))
     closing = [f"The target is {in_quotes(result.last.target.name)}."] if result.last.target else []
-    closing.append(f"Made by Balancer {__version__}, with the seed {result.recipe.seed}.")
+    closing.append(f"Made by Balancer {__version__}, with the random seed {result.recipe.seed}.")
     blanks = [None] * len(closing)
     columns = {
         "Step": [*range(1, len(steps) + 1), *blanks],

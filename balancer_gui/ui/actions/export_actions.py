@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.output.export import (
-    NO_HOLD_OUT,
     ExportSettings,
     Extras,
     export_result,
@@ -35,7 +34,7 @@ if TYPE_CHECKING:
     from ..report_pictures import ReportContents
     from ..workspace import Workspace
 
-_NOT_A_PICTURE = Message("Cannot write '{name}' as a picture. End its name with .png or .svg.")
+_NOT_A_PICTURE = Message("Cannot save '{name}' as a picture. Use a name that ends in .png or .svg.")
 
 
 @dataclass(eq=False)
@@ -54,8 +53,7 @@ class ExportActions:
         if warn_if_blocked(self._window, result.notes):
             go_back()
             return
-        dialog = ExportDialog(self._window, result, self._document)
-        dialog.weights.setChecked(weights)
+        dialog = ExportDialog(self._window, result, self._document, weights=weights)
         dialog.rejected.connect(go_back)
         dialog.ask(self._write_table)
 
@@ -73,14 +71,11 @@ class ExportActions:
             text, writing_notes = copied
             QApplication.clipboard().setText(text)
             sentences = [Message("Copied {count:# row|# rows}.", count=len(result.last))]
-            notes = usage_notes(result, extras)
-            if NO_HOLD_OUT in notes:
-                sentences += [Message("Use them only for training: a test set split off now would mislead.")]
-            sentences += [note.message for note in notes if note != NO_HOLD_OUT]
+            sentences += [note.message for note in usage_notes(result, extras)]
             self._writer.report(Message.join(sentences), writing_notes)
 
         if not warn_if_blocked(self._window, result.notes):
-            self._writer.enqueue(work, tr("Copying"), done)
+            self._writer.enqueue(work, tr("Copying the table"), done)
 
     def save_predictions(self, test: FinalTest) -> None:
         result = self._document.result
@@ -104,11 +99,11 @@ class ExportActions:
         from ..plots.figure import image_of
 
         QApplication.clipboard().setImage(image_of(figure))
-        self._document.message_posted.emit(tr("Copied the plots."))
+        self._document.message_posted.emit(tr("Copied the plot."))
 
     def save_picture(self) -> None:
-        types = [(tr("PNG picture"), "*.png"), (tr("SVG drawing"), "*.svg")]
-        if path := self._ask("pictures", tr("Save the plots"), types, "plots.png"):
+        types = [(tr("PNG picture"), "*.png"), (tr("SVG picture"), "*.svg")]
+        if path := self._ask("pictures", tr("Save the plot"), types, "plots.png"):
             self._workspace().with_picture(partial(self._write_picture, path))
 
     def _write_picture(self, path: Path, figure: QWidget) -> None:
@@ -123,7 +118,7 @@ class ExportActions:
             with atomic_write(path, sources) as file:
                 file.write(picture if isinstance(picture, bytes) else png(picture))
 
-        self._writer.write(path, work, tr("Saved the plots to {name}.", name=path.name))
+        self._writer.write(path, work, tr("Saved the plot to {name}.", name=path.name))
 
     def save_report(self, result: Result) -> None:
         from ..report_pictures import report_contents

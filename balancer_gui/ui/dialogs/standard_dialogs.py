@@ -1,6 +1,6 @@
 """Shows message boxes, simple questions and file choosers, and opens a folder in the file manager.
 
-A message box never blocks the event loop, and shows its text literally.
+A message box never blocks the event loop, and shows its text literally. Escape closes it and changes nothing.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel, QLineEdit, QMessageBox, QWidget
 
 from ...messages import Message, Note, Text, tr
 from ...tables.formats import readable
@@ -19,8 +19,16 @@ FileTypes = Sequence[tuple[Text, str]]
 RECIPES = [(Message("Recipes"), "*.json")]
 
 
-def message_box(parent: QWidget | None, text: Text, icon: QMessageBox.Icon) -> QMessageBox:
-    box = QMessageBox(icon, "Balancer", str(text), QMessageBox.StandardButton.Ok, parent)
+def message_box(
+    parent: QWidget | None,
+    text: Text,
+    icon: QMessageBox.Icon,
+    closing: QMessageBox.StandardButton = QMessageBox.StandardButton.Ok,
+) -> QMessageBox:
+    """Return a box whose one button, `closing`, also answers Enter and Escape when others are added."""
+    box = QMessageBox(icon, "Balancer", str(text), closing, parent)
+    box.setDefaultButton(closing)
+    box.setEscapeButton(closing)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     return box
@@ -33,24 +41,30 @@ def warn(parent: QWidget, text: Text) -> None:
 def warn_if_blocked(parent: QWidget, notes: Iterable[Note]) -> bool:
     """Show the first question or error that blocks an export, and return whether there is one."""
     if blocking := [note.message for note in notes if note.blocks]:
-        warn(parent, tr("Settle this first, in the notes or the steps:\n\n{note}", note=blocking[0]))
+        warn(parent, tr("Resolve this problem in the main window first:\n\n{note}", note=blocking[0]))
     return bool(blocking)
 
 
 def confirm(parent: QWidget, text: Text, verb: Text, then: Callable[[], object]) -> None:
-    box = message_box(parent, text, QMessageBox.Icon.Question)
-    box.setStandardButtons(QMessageBox.StandardButton.Cancel)
+    box = message_box(parent, text, QMessageBox.Icon.Question, QMessageBox.StandardButton.Cancel)
     box.addButton(str(verb), QMessageBox.ButtonRole.AcceptRole)
-    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
     box.accepted.connect(then)
     box.open()
+
+
+def confirm_replacing(parent: QWidget, paths: Iterable[Path], then: Callable[[], object]) -> None:
+    """Call `then`, but ask first if any of these files exists."""
+    if names := [path.name for path in paths if path.exists()]:
+        question = tr("{names!q} already {names:exists|exist}. Replace {names:it|them}?", names=names)
+        confirm(parent, question, tr("Replace"), then)
+    else:
+        then()
 
 
 def ask_about_saving(
     parent: QWidget, text: Text, save: Callable[[], object], discard: Callable[[], object]
 ) -> None:
-    box = message_box(parent, text, QMessageBox.Icon.Question)
-    box.setStandardButtons(QMessageBox.StandardButton.Cancel)
+    box = message_box(parent, text, QMessageBox.Icon.Question, QMessageBox.StandardButton.Cancel)
     box.setDefaultButton(box.addButton(tr("Save"), QMessageBox.ButtonRole.AcceptRole))
     box.defaultButton().clicked.connect(lambda: save())
     box.addButton(tr("Don't save"), QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: discard())
@@ -63,6 +77,8 @@ def ask_for_text(parent: QWidget, question: Text, initial: str, then: Callable[[
     box.setWindowTitle("Balancer")
     box.setLabelText(str(question))
     box.setTextValue(initial)
+    for line in box.findChildren(QLineEdit):
+        line.setAccessibleName(str(question))
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     for label in box.findChildren(QLabel):
         label.setTextFormat(Qt.TextFormat.PlainText)
@@ -105,7 +121,7 @@ def ask_to_save(
 def open_folder(parent: QWidget, folder: Path) -> None:
     folder = folder.absolute()
     if not QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder))):
-        warn(parent, tr("No program here opens folders. The file is in:\n\n{folder}", folder=folder))
+        warn(parent, tr("Balancer cannot open the folder. Your file is in:\n\n{folder}", folder=folder))
 
 
 def _filters(types: FileTypes) -> str:
