@@ -35,7 +35,7 @@ def importing_qt(*packages: str) -> Iterator[None]:
             raise
         raise Refusal.of(
             "missing_system_library",
-            "Qt needs {library}, which is not installed. {advice}",
+            "Balancer needs {library}, which is not installed. {advice}",
             library=str(error).partition(":")[0],
             advice=how_to_install(*packages),
         ) from None

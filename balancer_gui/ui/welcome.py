@@ -29,21 +29,23 @@ class Welcome(QWidget):
         for signal in (self.recent.itemClicked, self.recent.itemActivated):
             signal.connect(lambda item: open_actions.open_file(Path(item.data(Qt.ItemDataRole.UserRole))))
         example_list = column(label(tr("Examples"), "heading"))
-        for example in EXAMPLES:
-            start = button(example.title, partial(open_actions.open_example, example))
-            start.setFixedSize(190, 34)
+        starts = [button(example.title, partial(open_actions.open_example, example)) for example in EXAMPLES]
+        widest = max(start.sizeHint().width() for start in starts)
+        for start, example in zip(starts, EXAMPLES, strict=True):
+            start.setFixedSize(widest + 16, 34)
             example_list.addLayout(row(start, label(example.description, "muted", wrap=True)))
         example_list.addStretch(1)
         self._recent_box = as_widget(column(label(tr("Recent files"), "heading"), self.recent))
         page = QWidget(minimumWidth=600, maximumWidth=900)
-        tagline = tr("Prepare a table, balance its classes, and see every change as you make it.")
+        tagline = tr("Prepare, balance and normalise a table, and see every change.")
         formats = tr(
-            "or drop a file here, or paste cells with {keys}.\n"
-            "CSV, text, Excel, ODS, Parquet, ARFF, SPSS, Stata and SAS.",
+            "You can also drop a file here, or paste cells with {keys}.\n"
+            "Balancer opens CSV, text, Excel, ODS, Parquet, ARFF, SPSS, Stata and SAS files.",
             keys=keys_text("Ctrl+V"),
         )
         title = row(logo, column(label("Balancer", "title"), label(tagline, "muted")), STRETCH)
-        opening = row(self.open_button, label(formats, "muted"), STRETCH)
+        other_ways = label(formats, "muted", wrap=True)
+        opening = row(self.open_button, other_ways, spacing=12, grow=other_ways)
         lists = row(example_list, self._recent_box, spacing=24, grow=example_list)
         column(title, opening, unfinished, lists, on=page, spacing=22)
         middle = row(STRETCH, page, STRETCH)

@@ -13,7 +13,8 @@ from ...numerics.progress import Progress
 from ..dialogs.standard_dialogs import message_box, open_folder, warn
 from ..workers import Output, Worker
 
-_MOST_NOTES = 8
+_MOST_NOTES = 4
+"""More would not fit a small screen, so they go into the message box's details."""
 
 
 class BackgroundWriter(QObject):
@@ -47,8 +48,11 @@ class BackgroundWriter(QObject):
         if notes:
             paragraphs = [summary, *(note.message for note in notes[:_MOST_NOTES])]
             if len(notes) > _MOST_NOTES:
-                paragraphs.append(tr("And {count:d} more notes.", count=len(notes) - _MOST_NOTES))
+                paragraphs.append(
+                    tr("The details have {count:# more note|# more notes}.", count=len(notes) - _MOST_NOTES)
+                )
             box = message_box(self._window, Message.join(paragraphs, "\n\n"), QMessageBox.Icon.Information)
+            box.setDetailedText("\n\n".join(str(note.message) for note in notes[_MOST_NOTES:]))
             if path:
                 folder = box.addButton(tr("Open the folder"), QMessageBox.ButtonRole.ActionRole)
                 folder.clicked.connect(lambda: open_folder(self._window, path.parent))
@@ -58,7 +62,7 @@ class BackgroundWriter(QObject):
         if self.worker.busy:
             self._queue.clear()
             self.worker.cancel()
-            self.message_posted.emit(tr("Cancelled. Any earlier file is as it was."))
+            self.message_posted.emit(tr("Cancelled. Existing files were not changed."))
 
     def _start_next(self) -> None:
         if self._queue and not self.worker.busy:

@@ -14,12 +14,12 @@ from ..state.kept_work import Crash, KeptWork
 from ..state.work_store import delete_file
 
 _QUESTION = Message(
-    "Balancer stopped last time while the {plugins:plugin|plugins} {plugins!q} {plugins:was|were} running. "
+    "Balancer crashed last time while the {plugins:plugin|plugins} {plugins!q} {plugins:was|were} running. "
     "Switch {plugins:it|them} off?"
 )
 _SWITCHED_OFF = Message(
-    "Your work is back. {numbers:Step|Steps} {numbers} {numbers:is|are} switched off, since Balancer stopped "
-    "while {plugins!q} {plugins:was|were} running."
+    "Your work was restored. {numbers:Step|Steps} {numbers} {numbers:is|are} switched off, because Balancer "
+    "crashed while {plugins!q} {plugins:was|were} running."
 )
 
 
@@ -39,8 +39,8 @@ class CrashRecovery:
             return
         plugins = sorted({name for crash in self._crashes for name in crash.plugins})
         box = message_box(self._window, tr(_QUESTION, plugins=plugins), QMessageBox.Icon.Warning)
-        work_returns = tr("Either way, your work comes back.") if self._crashes[0].table_key else ""
-        risk = tr("A plugin that stays on may stop Balancer again.")
+        work_returns = tr("Your work will be restored in both cases.") if self._crashes[0].table_key else ""
+        risk = tr("If you keep a faulty plugin on, Balancer may crash again.")
         box.setInformativeText(str(Message.join([work_returns, risk])))
         box.setStandardButtons(QMessageBox.StandardButton.NoButton)
         switch_off = box.addButton(tr("Switch off"), QMessageBox.ButtonRole.AcceptRole)

@@ -69,6 +69,6 @@ class OpenActions:
             recipe = entry.pending or entry.recipe
             settings.clicked.connect(lambda: self._ask_for_settings(entry.table_input, recipe, entry.link))
             if (plain := self._document.new_recipe().but(steps=recipe.steps)) != recipe:
-                retry = box.addButton(tr("Open without your settings"), QMessageBox.ButtonRole.ActionRole)
+                retry = box.addButton(tr("Open with default settings"), QMessageBox.ButtonRole.ActionRole)
                 retry.clicked.connect(lambda: self._document.open(entry.table_input, plain, entry.link))
         box.open()

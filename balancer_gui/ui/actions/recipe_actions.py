@@ -28,12 +28,12 @@ from .background_writer import BackgroundWriter
 
 _UNFITTED = Note.of(
     "recipe_not_fitted",
-    "Not every step has run, so the recipe has no fitted numbers. It can be opened and run, but not yet "
-    "applied to another file. Save it again once the steps have run.",
+    "This recipe cannot be applied to another file yet, because some steps have not run. "
+    "Save it again after all the steps have run.",
 )
 _REPLACE_QUESTION = Message(
-    "{name} was last saved from another table or by another program. Replace it with this recipe, and with "
-    "what the steps learned from this table? To keep both, choose Save the recipe as."
+    "{name} was saved from another table or by another program. Replace it with the recipe for this table? "
+    "To keep both, cancel and choose 'Save the recipe as'."
 )
 
 
@@ -68,7 +68,7 @@ class RecipeActions:
             self._writer.write(
                 path,
                 lambda _progress: steps_to_share(result, catalogue).write(path, sources),
-                tr("Saved the steps to {name}, with nothing that was learned from the rows.", name=path.name),
+                tr("Saved the steps to {name}, without the values that they learned.", name=path.name),
             )
 
     def _write(self, path: Path, then: Callable[[], object] | None) -> None:
@@ -98,7 +98,7 @@ class RecipeActions:
             link.is_own = link.is_own or complete or bool(notes)
             self._kept_work.update()
             saved = tr("Saved the recipe to {name}.", name=path.name)
-            privacy = tr("It holds values from the table, so keep it private.") if complete else ""
+            privacy = tr("It contains values from the table, so keep it private.") if complete else ""
             self._writer.report(Message.join([saved, privacy]), notes, path)
             if then:
                 QTimer.singleShot(0, self._window, then)  # By then the writer is no longer busy.

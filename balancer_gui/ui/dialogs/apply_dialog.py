@@ -12,11 +12,10 @@ from ...messages import Message, tr
 from ...tables.formats import extension, without_extension, writable
 from ..state.document import Document
 from ..widgets import AnswerDialog, button, column, label, named, row
-from .standard_dialogs import RECIPES, ask_for_table, ask_to_open, ask_to_save, confirm
+from .standard_dialogs import RECIPES, ask_for_table, ask_to_open, ask_to_save, confirm_replacing
 
 _ABOUT = Message(
-    "Uses the steps on another file, with what they have learned. Nothing is fitted again, no rows are "
-    "added or removed, and columns are matched by name."
+    "The steps change the other table in the same way as the original table. No rows are added or removed."
 )
 
 
@@ -38,19 +37,19 @@ class ApplyDialog(AnswerDialog):
         self._has_steps = has_steps
         self._form = QFormLayout()
         self._endings = list(writable(document.plugins.catalogue.formats))
-        self.apply = button(tr("Apply"), self._check, primary=True)
+        self.apply = button(tr("Apply the recipe"), self._check, primary=True)
         ask_for_recipe = partial(ask_to_open, self, document, "recipes", types=RECIPES)
         self.recipe = self._add_row(tr("Recipe"), ask_for_recipe)
-        self.table = self._add_row(tr("Table"), partial(ask_for_table, self, document))
-        self.output = self._add_row(tr("Write to"), self._ask_for_output)
-        self.recipe.setPlaceholderText(tr("The steps in the window" if has_steps else "A saved recipe"))
-        self.inverse = QCheckBox(tr("Go back to the original units instead"))
+        self.table = self._add_row(tr("Input file"), partial(ask_for_table, self, document))
+        self.output = self._add_row(tr("Output file"), self._ask_for_output)
+        self.recipe.setPlaceholderText(tr("The current steps" if has_steps else "Choose a saved recipe"))
+        self.inverse = QCheckBox(tr("Convert normalised values back to their original units"))
         self._form.addRow("", self.inverse)
         buttons = self.button_row(self.apply)
         column(label(_ABOUT, "muted", wrap=True), self._form, buttons, on=self, margin=14, spacing=10)
         self.table.textChanged.connect(self._suggest_output)
         self.inverse.toggled.connect(self._suggest_output)
-        self.resize(640, self.sizeHint().height())
+        self.resize(640, self.heightForWidth(640))
         self._enable()
 
     def _add_row(self, name: str, ask: Callable[[str], Path | None]) -> QLineEdit:
@@ -84,8 +83,4 @@ class ApplyDialog(AnswerDialog):
             self._path(self.output.text() or self.output.placeholderText()),
             self.inverse.isChecked(),
         )
-        if request.output.exists():
-            question = tr("Replace the existing '{name}'?", name=request.output.name)
-            confirm(self, question, tr("Replace"), lambda: self.answer(request))
-        else:
-            self.answer(request)
+        confirm_replacing(self, [request.output], lambda: self.answer(request))

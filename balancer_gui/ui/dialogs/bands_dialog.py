@@ -15,11 +15,12 @@ from ...numerics.arrays import Floats
 from ..editors.typed_values import editable_text, parse_number
 from ..widgets import AnswerDialog, button, column, label, named, row, tool_button
 from ..workers import Worker
+from .sizing import fit_to_content
 
 _DEFAULT_NAMES = ("low", "middle", "high")
 """They become values in the table, so they are not translated."""
 _MOST_BANDS = 15
-_ABOUT = Message("A value that is exactly on a limit goes into the higher band.")
+_ABOUT = Message("A value that equals a limit goes into the higher band.")
 
 
 class BandRow(NamedTuple):
@@ -36,7 +37,7 @@ class BandsDialog(AnswerDialog):
     """This gives the new column's name and its formula."""
 
     def __init__(self, parent: QWidget, stage: Stage, name: str) -> None:
-        super().__init__(parent, tr("Bands of {name:.60t}", name=name))
+        super().__init__(parent, tr("Cut {name:.60t} into bands", name=name))
         self._stage = stage
         self._source = name
         self._sorted: Floats | None = None
@@ -49,10 +50,14 @@ class BandsDialog(AnswerDialog):
         self.add = button(tr("Add a band"), self._add_band)
         self.ok = button(tr("Add the column"), self._finish, primary=True)
         self._grid = QGridLayout()
-        self._grid.setColumnMinimumWidth(0, 150)
-        self._grid.setColumnMinimumWidth(1, 170)
-        self._grid.setColumnMinimumWidth(3, 90)
-        parts = (row(label(tr("New column")), self.name), self.about, self._grid, self.problem)
+        self._grid.setHorizontalSpacing(14)
+        self._grid.setVerticalSpacing(2)
+        for position, title in enumerate([tr("Band name"), tr("Lower limit"), tr("Upper limit")]):
+            self._grid.addWidget(label(title, "heading"), 0, position)
+        self._grid.setColumnMinimumWidth(0, 190)
+        self._grid.setColumnMinimumWidth(1, 110)
+        self._grid.setColumnMinimumWidth(3, 110)
+        parts = (row(label(tr("Name of the new column")), self.name), self.about, self._grid, self.problem)
         layout = column(*parts, self.button_row(self.ok, self.add), on=self, margin=14, spacing=10)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         for band, limit in zip(_DEFAULT_NAMES, [*suggested_limits(stage, name), None], strict=True):
@@ -66,25 +71,27 @@ class BandsDialog(AnswerDialog):
 
     def _new_band(self, name: str, limit: float | None) -> BandRow:
         band = BandRow(
-            named(QLineEdit(name, self), tr("Name of the band")),
+            QLineEdit(name, self),
             label(),
-            named(QLineEdit(editable_text(limit), self), tr("Limit")),
+            QLineEdit(editable_text(limit), self),
             label(style="muted"),
             tool_button("remove", tr("Remove the band"), lambda: self._remove(band)),
         )
         band.limit.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 11))
-        for text in (band.start, band.rows):
-            text.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        band.rows.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         band.name.textEdited.connect(self._check)
         band.limit.textEdited.connect(self._check)
         return band
 
     def _lay_out(self) -> None:
         previous: QWidget = self.name
-        for index, band in enumerate(self.bands):
+        for number, band in enumerate(self.bands, 1):
+            named(band.name, tr("Name of band {number}", number=number))
+            named(band.limit, tr("Upper limit of band {number}", number=number))
+            named(band.remove, tr("Remove band {number}", number=number))
             for position, part in enumerate(band):
                 self._grid.removeWidget(part)
-                self._grid.addWidget(part, index, position)
+                self._grid.addWidget(part, number, position)
             for part in (band.name, band.limit, band.remove):
                 self.setTabOrder(previous, part)
                 previous = part
@@ -92,6 +99,7 @@ class BandsDialog(AnswerDialog):
             band.remove.setEnabled(len(self.bands) > 2)
         self.add.setEnabled(len(self.bands) < _MOST_BANDS)
         self._check()
+        fit_to_content(self)
 
     def _add_band(self) -> None:
         """Split the top band, as far above the last limit as that is above the limit before it."""
@@ -119,17 +127,15 @@ class BandsDialog(AnswerDialog):
     def _show_range(self, numbers: Floats) -> None:
         self._sorted = numbers
         if len(numbers):
-            template = Message("{name!q} runs from {low:.10g} to {high:.10g}.")
+            template = Message("The values of {name!q} range from {low:.10g} to {high:.10g}.")
             span = tr(template, name=self._source, low=numbers[0], high=numbers[-1])
             self.about.setText(f"{span} {_ABOUT}")
         self._check()
 
     def _check(self) -> None:
         starts = [shortened(band.limit.text().strip(), 16) or "…" for band in self.bands[:-1]]
-        middles = [tr("from {limit} to below", limit=start) for start in starts[:-1]]
-        texts = [tr("below"), *middles, tr("{limit} and above", limit=starts[-1])]
-        for band, text in zip(self.bands, texts, strict=True):
-            band.start.setText(text)
+        for band, start in zip(self.bands, ["", *starts], strict=True):
+            band.start.setText(start)
             band.rows.clear()
         try:
             self._show_sizes(self._limits())
@@ -142,11 +148,11 @@ class BandsDialog(AnswerDialog):
     def _limits(self) -> list[float]:
         typed = [band.limit.text() for band in self.bands[:-1]]
         if not all(text.strip() for text in typed):
-            raise Refusal.of("no_band_limit", "Type a limit for each band.")
+            raise Refusal.of("no_band_limit", "Type an upper limit in every box.")
         limits = [parse_number(text) for text in typed]
         for lower, upper in pairwise(limits):
             if upper <= lower:
-                template = Message("The limits must rise, but {upper} comes after {lower}.")
+                template = Message("The limits must increase, but {upper} is not larger than {lower}.")
                 raise Refusal.of(
                     "limits_not_rising", template, upper=editable_text(upper), lower=editable_text(lower)
                 )
@@ -162,7 +168,7 @@ class BandsDialog(AnswerDialog):
         if not (name := self.name.text().strip()):
             raise Refusal.of("no_column_name", "Type a name for the new column.")
         if name in self._stage.columns:
-            template = Message("The table already has a column {name!q}. Type another name.")
+            template = Message("The table already has a column named {name!q}. Type another name.")
             raise Refusal.of("column_exists", template, name=name)
         if not all(band.name.text().strip() for band in self.bands):
             raise Refusal.of("no_band_name", "Type a name for each band.")

@@ -41,10 +41,12 @@ def _show_exception(_kind: type[BaseException], error: BaseException, _stack: Tr
     if any(box.objectName() == _NAME and box.isVisible() for box in QApplication.topLevelWidgets()):
         return
     details = f"Balancer {__version__} on {platform.platform()}\n{''.join(traceback.format_exception(error))}"
-    text = tr("Something went wrong inside Balancer. Your table and steps are still open.")
+    text = tr("Balancer had an unexpected error. Your table and steps are still open.")
     box = message_box(QApplication.activeWindow(), text, QMessageBox.Icon.Critical)
     box.setObjectName(_NAME)
-    box.setInformativeText(tr("To report it, copy the details. They are also in {file}.", file=log_file()))
+    box.setInformativeText(
+        tr("To report the error, copy the details. They are also saved in {file}.", file=log_file())
+    )
     box.setDetailedText(details)
     copy = box.addButton(tr("Copy details"), QMessageBox.ButtonRole.ActionRole)
     copy.clicked.connect(lambda: QApplication.clipboard().setText(details))

@@ -30,7 +30,7 @@ _MARK_TITLES = {
     "quote": {
         '"': Message('Double: "a, b"'),
         "'": Message("Single: 'a, b'"),
-        NO_MARK: Message("None: quotes are text"),
+        NO_MARK: Message("None: quotes are ordinary text"),
     },
     "escape": {"\\": Message('Backslash: \\"'), NO_MARK: Message("None: quotes are doubled")},
     "decimal": {".": Message("Point: 1,234.5"), ",": Message("Comma: 1.234,5")},
@@ -63,21 +63,21 @@ class ImportDialog(AnswerDialog):
         self._formats = document.plugins.catalogue.formats
         self._worker = Worker(self)
         self.finished.connect(self._worker.cancel)
-        self.sheet = Picker(tr("Sheet"), lambda name: self._change(sheet=name))
+        self.sheet = Picker(tr("Sheet"), lambda name: self._change(sheet=name), letters=31)
         self.header = named(QSpinBox(minimum=0, maximum=10000), tr("Header row"))
         self.header.setSpecialValueText(tr("Automatic"))
-        self.no_header = QCheckBox(tr("There is no header"))
+        self.no_header = QCheckBox(tr("The file has no header row"))
         self.separator = Picker(tr("Separator"), lambda mark: self._change(separator=mark))
-        self.quote = Picker(tr("Quote mark"), lambda mark: self._change(quote=mark))
-        self.escape = Picker(tr("Escape mark"), lambda mark: self._change(escape=mark))
+        self.quote = Picker(tr("Quote character"), lambda mark: self._change(quote=mark))
+        self.escape = Picker(tr("Escape character"), lambda mark: self._change(escape=mark))
         self.decimal = Picker(tr("Decimal mark"), lambda mark: self._change(decimal=mark))
         self.encoding = Picker(tr("Encoding"), lambda name: self._change(encoding=name), letters=34)
-        self.keep_page = QCheckBox(tr("Use for all files that are not Unicode"))
+        self.keep_page = QCheckBox(tr("Use this encoding for all non-Unicode files"))
         self.keep_rows = QCheckBox(tr("Keep rows that look like units, totals or footnotes"))
         self.skip_hidden = QCheckBox(tr("Leave out hidden rows and columns"))
         self.preview = ReadOnlyTable(tr("Preview"))
         self.summary = label(wrap=True)
-        self.open_button = button(tr("Open"), self._finish, primary=True)
+        self.open_button = button(tr("Open the table"), self._finish, primary=True)
         self._form = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.FieldsStayAtSizeHint)
         self._lay_out()
         self._show_settings()
@@ -87,10 +87,13 @@ class ImportDialog(AnswerDialog):
         self._form.addRow(tr("Sheet"), self.sheet)
         self._form.addRow(tr("Header row"), row(self.header, self.no_header))
         self._form.addRow(tr("Separator"), self.separator)
-        self._form.addRow(tr("Quote mark"), row(self.quote, label(tr("Escape mark")), self.escape))
+        self._form.addRow(tr("Quote character"), row(self.quote, label(tr("Escape character")), self.escape))
         self._form.addRow(tr("Decimal mark"), self.decimal)
         self._form.addRow(tr("Encoding"), row(self.encoding, self.keep_page))
-        self._form.addRow("", row(self.keep_rows, self.skip_hidden))
+        self._form.addRow("", self.keep_rows)
+        self._form.addRow("", self.skip_hidden)
+        for picker in (self.separator, self.quote, self.escape, self.decimal):
+            picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
         self._form.setRowVisible(self.sheet, False)
         column(self._form, self.preview, self.summary, self.button_row(self.open_button), on=self, margin=14)
         self.resize(860, 600)
@@ -129,7 +132,7 @@ class ImportDialog(AnswerDialog):
         self.header.setEnabled(not self.no_header.isChecked())
         self.keep_page.setEnabled(self._reading.encoding in CODE_PAGES)
         self.open_button.setEnabled(False)
-        self.summary.setText(tr("Reading…"))
+        self.summary.setText(tr("Reading the file…"))
         work = partial(_preview, self._table_input, self._reading, self._formats)
         self._worker.submit(work, partial(self._show, self._reading), self._show_refusal)
 
@@ -146,7 +149,7 @@ class ImportDialog(AnswerDialog):
         self._form.setRowVisible(self.sheet, bool(source.sheets))
         for picker in (self.separator, self.quote, self.escape):
             picker.setEnabled(source.format in ("csv", "tsv") and source.encoding is not None)
-        self.skip_hidden.setVisible(bool(source.sheets))
+        self._form.setRowVisible(self.skip_hidden, bool(source.sheets))
         has_encoding = bool(source.encoding) or source.format in ("sav", "dta", "csv")
         self.encoding.setEnabled(source.path is not None and has_encoding)
         self.open_button.setEnabled(True)
@@ -186,7 +189,7 @@ def _preview(table_input: TableInput, reading: Reading, formats: Formats, progre
         header.append(tr("{name:.30t}\n{kind!l}", name=source.name, kind=kind))
     cells = [list(map(shortened, cell_texts(pa.chunked_array([source.values[:30]])))) for source in columns]
     rows = [header, *map(list, zip(*cells, strict=True))]
-    template = Message("{rows:# row|# rows} and {columns:# column|# columns}.")
+    template = Message("The table has {rows:# row|# rows} and {columns:# column|# columns}.")
     size = Message(template, rows=len(table), columns=len(table.columns))
     summary = Message.join([size, *(note.message for note in table.notes[:4])], "\n")
     return _Preview(table.source, table.source.non_ascii_word, rows, summary)

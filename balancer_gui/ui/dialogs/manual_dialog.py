@@ -40,16 +40,17 @@ class ManualDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, tr("Balancer manual"))
         paths = [manual_folder() / f"{name}.md" for name in PAGES]
-        self.contents = named(QListWidget(), tr("Pages"))
-        self.page = named(_Page(), tr("Page"))
+        self.contents = named(QListWidget(), tr("Contents of the manual"))
+        self.page = named(_Page(), tr("Page of the manual"))
         self.contents.setFixedWidth(230)
         self.contents.setSpacing(3)
+        self.contents.setWordWrap(True)
         self.contents.addItems([path.read_text("utf-8").partition("\n")[0].lstrip("# ") for path in paths])
         urls = [QUrl.fromLocalFile(path) for path in paths]
         self.contents.currentRowChanged.connect(lambda index: self.page.setSource(urls[index]))
         self.page.anchorClicked.connect(self._follow_link)
         row(self.contents, self.page, on=self, margin=10)
-        self.resize(1040, 660)
+        self.resize(1040, 640)
         self.contents.setCurrentRow(0)
 
     def _follow_link(self, link: QUrl) -> None:

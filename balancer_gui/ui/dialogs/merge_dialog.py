@@ -20,7 +20,7 @@ class MergeDialog(AnswerDialog):
         super().__init__(parent, tr("Merge or rename classes"))
         self._sizes = stage.counts
         self._ticked = sorted(ticked)
-        template = Message("{name}  ({count:# row|# rows})")
+        template = Message("{name} ({count:# row|# rows})")
         self._positions = {
             tr(template, name=stage.class_names[position], count=self._sizes[position]): position
             for position in np.argsort(self._sizes, kind="stable").tolist()
@@ -30,16 +30,15 @@ class MergeDialog(AnswerDialog):
         texts = list(self._positions)
         ticks.fill(texts, [text for text in texts if self._positions[text] in ticked])
         self.list = ticks.list
-        self.name = named(QLineEdit("other"), tr("New name"))
-        self.merge = button(tr("Merge"), self._finish, primary=True)
+        self.name = named(QLineEdit("other"), tr("New class name"))
+        self.merge = button(tr("Merge classes"), self._finish, primary=True)
         self._summary = label(style="muted")
         buttons = self.button_row(self.merge, self._summary)
-        column(ticks, row(label(tr("New name")), self.name), buttons, on=self, margin=14, spacing=10)
+        column(ticks, row(label(tr("New class name")), self.name), buttons, on=self, margin=14, spacing=10)
         ticks.ticked.connect(self._tick)
         self.name.textChanged.connect(self._update)
         self.name.selectAll()
         self.name.setFocus()
-        self.setMinimumWidth(380)
         self._update()
 
     def _tick(self, texts: Sequence[str]) -> None:
@@ -47,8 +46,8 @@ class MergeDialog(AnswerDialog):
         self._update()
 
     def _update(self) -> None:
-        self._summary.setText(tr("{count:# row|# rows}", count=self._sizes[self._ticked].sum()))
-        self.merge.setText(tr("Merge" if len(self._ticked) > 1 else "Rename"))
+        self._summary.setText(tr("{count:# row|# rows} selected", count=self._sizes[self._ticked].sum()))
+        self.merge.setText(tr("Merge classes" if len(self._ticked) > 1 else "Rename the class"))
         self.merge.setEnabled(bool(self._ticked and self.name.text().strip()))
 
     def _finish(self) -> None:

@@ -15,7 +15,7 @@ class OrderDialog(AnswerDialog):
     """This gives the labels from lowest to highest, or none if the order on show was accepted as it is."""
 
     def __init__(self, parent: QWidget, stage: Stage, name: str, chosen: tuple[str, ...]) -> None:
-        super().__init__(parent, tr("Order of {name:.40t}", name=name))
+        super().__init__(parent, tr("Order the categories of {name:.40t}", name=name))
         self._order = list(chosen)
         self.editor = OrderEditor(Option("order", Message("From lowest to highest"), Message(""), "list", []))
         self.editor.display(self._order, None)
@@ -23,7 +23,7 @@ class OrderDialog(AnswerDialog):
         self.editor.changed.connect(self._remember)
         self.use = button(tr("Use this order"), lambda: self.answer(self._order), primary=True)
         column(self.editor, STRETCH, self.button_row(self.use), on=self, margin=14)
-        self.resize(420, 300)
+        self.resize(480, 300)
 
     def _remember(self, order: list[str]) -> None:
         self._order = order

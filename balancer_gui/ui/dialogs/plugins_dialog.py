@@ -16,7 +16,7 @@ from ..widgets import STRETCH, Dialog, button, column, label, named, row
 from .standard_dialogs import ask_to_open, confirm, warn
 
 _TRUST_WARNING = Message(
-    "A plugin is a program. It can read, change and send anything that you can. "
+    "A plugin is a program that can read, change and send your files. "
     "Add '{name}' only if you trust its author."
 )
 
@@ -28,17 +28,17 @@ class PluginsDialog(Dialog):
         self._plugins: tuple[Plugin, ...] = ()
         self.list = named(QTreeWidget(), tr("Plugins"))
         self.list.setRootIsDecorated(False)
-        self.list.setHeaderLabels([tr("Plugin"), tr("Version"), tr("State")])
+        self.list.setHeaderLabels([tr("Plugin"), tr("Version"), tr("Status")])
         self.details = label(wrap=True)
         self.details.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.details.setMinimumHeight(6 * self.fontMetrics().height())
-        self.add = button(tr("Add a file…"), self._ask_for_file)
-        self.reload = button(tr("Reload"), document.plugins.reload)
+        self.add = button(tr("Add a plugin…"), self._ask_for_file)
+        self.reload = button(tr("Reload plugins"), document.plugins.reload)
         folder = plugin_folder()
-        where = tr("Plugins come from installed packages, and from the .py files in {folder}", folder=folder)
+        where = tr("Balancer loads plugins from installed packages and from {folder}.", folder=folder)
         if document.plugins.built_ins_only:
-            where = tr("Balancer was started with built-ins only, so no other plugin is loaded.")
-        open_folder = button(tr("Open folder"), self._open_folder)
+            where = tr("Balancer was started with only its built-in plugins, so no others are loaded.")
+        open_folder = button(tr("Open the folder"), self._open_folder)
         buttons = row(self.add, open_folder, self.reload, STRETCH, button(tr("Close"), self.accept))
         column(self.list, self.details, label(where, "muted", wrap=True), buttons, on=self, margin=14)
         self.resize(700, 440)
@@ -70,7 +70,7 @@ class PluginsDialog(Dialog):
             lines = list(map(str, plugin.errors))
             if titles := Message.join([entry.title for entry in plugin.methods], ", "):
                 lines.append(tr("Methods: {titles}", titles=titles))
-            self.details.setText("\n".join([*lines, tr("From: {location}", location=plugin.location)]))
+            self.details.setText("\n".join([*lines, tr("Location: {location}", location=plugin.location)]))
 
     def _switch(self, item: QTreeWidgetItem) -> None:
         self._document.plugins.switch(item.text(0), on=item.checkState(0) == Qt.CheckState.Checked)
@@ -80,13 +80,13 @@ class PluginsDialog(Dialog):
         if path := ask_to_open(self, self._document, "plugins", tr("Add a plugin"), types):
             sentences = [tr(_TRUST_WARNING, name=path.name)]
             if (plugin_folder() / path.name).exists():
-                sentences.append(tr("It replaces the plugin of that name."))
-            confirm(self, Message.join(sentences), tr("Add"), lambda: self._add(path))
+                sentences.append(tr("It will replace the plugin that has the same name."))
+            confirm(self, Message.join(sentences), tr("Add the plugin"), lambda: self._add(path))
 
     def _add(self, path: Path) -> None:
         try:
             if path.suffix != ".py":
-                template = Message("'{name}' is not a Python file. Choose one that ends in .py.")
+                template = Message("'{name}' is not a Python file. Choose a file that ends in .py.")
                 raise Refusal.of("not_a_python_file", template, name=path.name)
             code = path.read_bytes()
             plugin_folder().mkdir(parents=True, exist_ok=True)
@@ -103,13 +103,16 @@ class PluginsDialog(Dialog):
         try:
             plugin_folder().mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            template = Message("Cannot make the folder {folder}: {reason}. Name another in BALANCER_PLUGINS.")
+            template = Message(
+                "Cannot create the folder {folder}: {reason}. "
+                "Set the environment variable BALANCER_PLUGINS to another folder."
+            )
             warn(self, tr(template, folder=plugin_folder(), reason=error.strerror))
         else:
             QDesktopServices.openUrl(QUrl.fromLocalFile(plugin_folder()))
 
 
 def _state_of(plugin: Plugin) -> str:
-    state = tr("{count:# method|# methods}" if plugin.enabled else "switched off", count=len(plugin.methods))
+    state = tr("{count:# method|# methods}" if plugin.enabled else "Switched off", count=len(plugin.methods))
     errors = tr("{count:# error|# errors}", count=len(plugin.errors))
     return f"{state}, {errors}" if plugin.errors else state
