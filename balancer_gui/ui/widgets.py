@@ -8,12 +8,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import ClassVar, Literal, TypeVar, cast
 
-import pyarrow as pa
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QAbstractItemView,
-    QApplication,
     QBoxLayout,
     QDialog,
     QHBoxLayout,
@@ -23,8 +21,6 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
-    QTableWidget,
-    QTableWidgetItem,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -32,9 +28,6 @@ from PySide6.QtWidgets import (
 )
 
 from ..messages import Text, tr
-from ..numerics import arrow
-from ..tables.writing.delimited_writer import escape_formulas
-from .grids import set_up_grid
 from .theme import fading_icon, icon
 
 STRETCH = None
@@ -166,11 +159,6 @@ def icon_label(picture: str, meaning: Text) -> QLabel:
     return widget
 
 
-def copy_cell(text: Text) -> None:
-    """Copy a cell to the clipboard, escaped so that a spreadsheet will not run it as a formula."""
-    QApplication.clipboard().setText(escape_formulas(pa.array([str(text)], arrow.TEXT))[0].as_py())
-
-
 class Dialog(QDialog):
     def __init__(self, parent: QWidget, title: Text) -> None:
         super().__init__(parent)
@@ -196,44 +184,6 @@ class AnswerDialog(Dialog):
     def answer(self, *answer: object) -> None:
         self.accept()
         self.chosen.emit(*answer)
-
-
-class ReadOnlyTable(QTableWidget):
-    def __init__(self, name: Text) -> None:
-        super().__init__()
-        set_up_grid(self, name, None, self.fontMetrics().height() + 7)
-        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.setShowGrid(False)
-        self.setAlternatingRowColors(True)
-        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setMaximumSectionSize(340)
-        self.horizontalHeader().setStretchLastSection(True)
-
-    def fill(self, rows: Sequence[Sequence[Text]]) -> None:
-        """Show these rows, of which the first is the header."""
-        self.clearContents()
-        self.setRowCount(len(rows[1:]))
-        self.setColumnCount(len(rows[0]) if rows else 0)
-        self.setHorizontalHeaderLabels(list(map(str, rows[0])) if rows else [])
-        for index, cells in enumerate(rows[1:]):
-            for position, cell in enumerate(cells):
-                self.setItem(index, position, QTableWidgetItem(str(cell)))
-        self.resizeColumnsToContents()
-        for position in range(self.columnCount() - 1):
-            self.setColumnWidth(position, self.columnWidth(position) + 10)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Copy) and (item := self.currentItem()):
-            copy_cell(item.text())
-        else:
-            super().keyPressEvent(event)
-
-    def fit_height(self, most_rows: int) -> None:
-        rows = min(self.rowCount(), most_rows) * self.verticalHeader().defaultSectionSize()
-        self.setFixedHeight(rows + self.horizontalHeader().sizeHint().height() + 18)
 
 
 def ask_for_height(view: QAbstractItemView, whole: int, usual: int) -> None:

@@ -19,10 +19,11 @@ from ...tables.reading.table_input import TableInput
 from ...tables.settings import NO_MARK, Reading, TableSettings
 from ...tables.sheet import Source
 from ...tables.table import TableMaker
+from ..grids import ReadOnlyTable
 from ..searching import Picker
 from ..state.document import Document
 from ..titles import KIND_TITLES, SEPARATOR_TITLES
-from ..widgets import AnswerDialog, ReadOnlyTable, button, column, label, named, row
+from ..widgets import AnswerDialog, button, column, label, named, row
 from ..workers import Worker
 
 _MARK_TITLES = {

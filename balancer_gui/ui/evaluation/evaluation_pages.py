@@ -26,11 +26,12 @@ from ...evaluation.final_test import FinalTest
 from ...evaluation.score_tables import class_table, confusion_table, final_test_table, score_table
 from ...evaluation.verdict import Verdict, evidence_for
 from ...messages import Message, Note, tr
+from ..grids import ReadOnlyTable
 from ..plots.differences_chart import DifferencesChart
 from ..plots.score_curves import CalibrationPlot, CurvesPlot
 from ..state.document import Document
 from ..theme import colours
-from ..widgets import STRETCH, ReadOnlyTable, as_widget, button, column, label, named, row
+from ..widgets import STRETCH, as_widget, button, column, label, named, row
 from .threshold_panel import ThresholdPanel
 
 _FINAL_TEST_INTRODUCTION = Message(

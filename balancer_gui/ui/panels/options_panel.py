@@ -23,11 +23,11 @@ from ..editors.formula_editor import FormulaEditor
 from ..editors.line_editors import OptionalNumberEditor, TextEditor
 from ..editors.list_editors import LinesEditor, OrderEditor
 from ..editors.mapping_editor import MappingEditor
+from ..grids import ReadOnlyTable
 from ..state.document import Document
 from ..widgets import (
     STRETCH,
     WHOLE_HEIGHT,
-    ReadOnlyTable,
     button,
     column,
     escape_ampersands,

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QWidget
 
 from ...diagnostics.synthetic_rows import Checks, check_synthetic_rows
 from ...messages import Text, tr
+from ..grids import ReadOnlyTable
 from ..state.document import Document
-from ..widgets import ReadOnlyTable, column, icon_label, label, row, scroll_area, show_in, single_shot_timer
+from ..widgets import column, icon_label, label, row, scroll_area, show_in, single_shot_timer
 from ..workers import Worker
 
 

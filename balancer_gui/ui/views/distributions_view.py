@@ -1,4 +1,4 @@
-"""Shows the Distributions tab: a column's histograms and statistics, or previews of normalisers to pick."""
+"""Shows Distributions: a column's histograms and statistics, or previews of normalisers to pick."""
 
 from functools import partial
 from itertools import pairwise
@@ -12,16 +12,17 @@ from ...edits.normaliser_steps import with_normaliser
 from ...engine.recipes.spec import Step
 from ...engine.result import Result
 from ...engine.stages.stage import Stage
-from ...messages import Message, in_quotes, tr
+from ...messages import Message, tr
 from ...view_data.comparison import sides
 from ...view_data.distributions import Distributions, distributions_of
 from ...view_data.normaliser_gallery import Gallery, Variant, gallery_of
 from ...view_data.scatter.axes import axis_choices, axis_title
+from ..grids import ReadOnlyTable
 from ..plots.histogram_figure import HistogramFigure
 from ..searching import Picker
 from ..state.document import Document
 from ..theme import colours
-from ..widgets import STRETCH, ReadOnlyTable, column, label, row, scroll_area, show_in, tooltip
+from ..widgets import STRETCH, column, label, row, scroll_area, show_in, tooltip
 from .view import View
 
 _Align = Qt.AlignmentFlag
@@ -35,9 +36,9 @@ class GalleryPage(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.cards: list[Card] = []
-        self._area = scroll_area(tr("Normalisers"))
+        self._area = scroll_area(tr("Normalising methods"))
         self._grid = QGridLayout()
-        self.values = ReadOnlyTable(tr("Values"))
+        self.values = ReadOnlyTable(tr("Normalised values"))
         self._caption = label(style="muted", wrap=True)
         layout = column(self._caption, self._area, self.values, on=self)
         layout.setStretch(1, 4)
@@ -51,7 +52,7 @@ class GalleryPage(QWidget):
         self._place_cards()
         show_in(self._area, self._grid, margin=0)
         self.values.fill(gallery.table())
-        hint = Message("Click a normaliser to use it for {column}.", column=in_quotes(gallery.column))
+        hint = Message("Click a method to normalise {column!q} with it.", column=gallery.column)
         self._caption.setText(str(Message.join([hint, gallery.caption])))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -69,7 +70,7 @@ class Card(QAbstractButton):
         super().__init__()
         self.variant = variant
         self._lines = str(variant.title).splitlines()
-        self.setAccessibleName(tr("Use {normaliser}", normaliser=", ".join(self._lines)))
+        self.setAccessibleName(tr("Use {method}", method=", ".join(self._lines)))
         self.setToolTip(tooltip(variant.problem or variant.title))
         self.setEnabled(variant.step is not None and not variant.problem)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -100,7 +101,7 @@ class Card(QAbstractButton):
         for side, value in zip((_Align.AlignLeft, _Align.AlignRight), variant.span, strict=True):
             painter.drawText(inside, _Align.AlignBottom | side, tr("{value:.4r}", value=value))
         chart = inside.adjusted(0, 2 * self.fontMetrics().height(), 0, -self.fontMetrics().height())
-        colour = QColor(colours().classes[0] if variant.step else colours().muted)
+        colour = QColor(colours().ink if variant.step else colours().muted)
         edges = chart.left() + chart.width() * ((variant.edges - variant.edges[0]) / np.ptp(variant.edges))
         shares = variant.heights / (variant.heights.max() or 1)
         for (left, right), share in zip(pairwise(edges), shares, strict=True):
@@ -120,13 +121,13 @@ class DistributionsView(View):
         self._picked: str | None = None
         """Until the analyst picks a column, the first one that a step changes is shown."""
         self.column = Picker(tr("Column"), self._pick, letters=18)
-        self.shares = QCheckBox(tr("As shares"))
-        hint = tr("Give every outline the same area, to compare shapes and not sizes.")
+        self.shares = QCheckBox(tr("Show percentages"))
+        hint = tr("Shows percentages within each group, so that you can compare groups of different sizes.")
         self.shares.setToolTip(tooltip(hint))
-        self.compare = QPushButton(tr("Compare normalisers"))
+        self.compare = QPushButton(tr("Compare normalising methods"))
         self.compare.setCheckable(True)
         self.figure = HistogramFigure()
-        self.summary = ReadOnlyTable(tr("Summary"))
+        self.summary = ReadOnlyTable(tr("Summary statistics"))
         self.gallery = GalleryPage()
         self._pages = QStackedWidget()
         histograms = QWidget()
@@ -146,7 +147,7 @@ class DistributionsView(View):
         numeric = result.last.number_names
         comparing = self.compare.isChecked() and bool(numeric)
         self.compare.setEnabled(bool(numeric))
-        self.compare.setToolTip("" if numeric else tr("The table has no numeric feature to normalise."))
+        self.compare.setToolTip("" if numeric else tr("The table has no numeric features to normalise."))
         before, after = sides(result, self.document.viewed_step)
         names = list(numeric)
         if not comparing:
@@ -183,7 +184,7 @@ class DistributionsView(View):
 
         def adopt(result: Result) -> None:
             recipe = with_normaliser(result.recipe, result, name, step)
-            self.document.edit(recipe, tr("the choice of normaliser"))
+            self.document.edit(recipe, tr("the choice of normalising method"))
             self.compare.setChecked(False)
 
         self.document.with_result(adopt)

@@ -14,12 +14,12 @@ from ...view_data.comparison import sides
 from ...view_data.overview.class_strength import strength_word
 from ...view_data.overview.column_profile import LONG_COLUMN
 from ...view_data.overview.overview import Overview
-from ..grids import set_up_grid
+from ..grids import copy_cell, set_up_grid
 from ..plots.legend import Legend
 from ..searching import ColumnSearch
 from ..state.document import Document
 from ..theme import colours
-from ..widgets import DELETE_KEYS, SORT_KEYS, column, copy_cell, label, row, selected_rows, shortcut
+from ..widgets import DELETE_KEYS, SORT_KEYS, column, label, row, selected_rows, shortcut
 from .overview_model import TITLES, OverviewField, OverviewModel
 from .overview_painting import OverviewDelegate, OverviewHeader
 from .view import View
