@@ -30,12 +30,16 @@ def set_language(language: str) -> None:
 
 @contextmanager
 def using_language(language: str) -> Iterator[None]:
-    """Use another language inside this block, on this thread only."""
+    """Use another language inside this block, on this thread only. Numbers then ignore the locale."""
     token = _temporary_language.set(language)
     try:
         yield
     finally:
         _temporary_language.reset(token)
+
+
+def is_language_overridden() -> bool:
+    return bool(_temporary_language.get())
 
 
 def current_language() -> str:

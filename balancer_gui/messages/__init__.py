@@ -4,9 +4,11 @@ Code makes a `Message` from an English template and named values. Only the windo
 report turn it into text, with `str` or `tr`. Whatever is stored or exported uses `english`.
 """
 
-from .message import MOST_LISTED, Message, ShortList, Text, english, tr
+from .collation import alphabetical
+from .message import MOST_LISTED, Message, ShortList, Text, english, number_text, tr
 from .names import found_by, in_quotes, shortened, shortened_apart
 from .notes import PLAIN, Level, Note, Remedy, Tally, as_note, merged
+from .number_format import localised, plain_numbers, read_number
 from .phrases import counted, listed, quoted
 from .refusals import Refusal, UnknownColumns
 from .shell_quoting import command_line
@@ -24,6 +26,7 @@ __all__ = [
     "Tally",
     "Text",
     "UnknownColumns",
+    "alphabetical",
     "as_note",
     "command_line",
     "counted",
@@ -31,9 +34,13 @@ __all__ = [
     "found_by",
     "in_quotes",
     "listed",
+    "localised",
     "merged",
+    "number_text",
     "place_of",
+    "plain_numbers",
     "quoted",
+    "read_number",
     "shortened",
     "shortened_apart",
     "tr",

@@ -13,26 +13,29 @@
 | `{n:# row|# rows}` | The singular or the plural, by a number or by the length of a list       |
 
 A value may itself be a message. A format or a conversion applies to each item of a list.
+In the window, numbers have the locale's decimal mark and thousands separator. `{seed:d}` has no separator.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from numbers import Integral
+from numbers import Integral, Real
 from string import Formatter
 from typing import Any, Literal, TypeAlias
 
 from ..languages import ENGLISH, current_language, plural_form, translate
 from .names import in_quotes, shortened
+from .number_format import NumberFormat, current_number_format
 
 MOST_LISTED = 6
+_AS_DIGITS = ("d", "x", "X")
 
 
 class Message:
     """A template of whole sentences, or a label, with the values of its placeholders.
 
-    `str` gives it in the current language. A message without values is taken literally, braces and all.
-    Such a message can serve as the template of another: `Message(template, name="age")`.
+    `str` gives it in the current language and number format. A message without values is taken literally,
+    braces and all. Such a message can serve as the template of another: `Message(template, name="age")`.
     """
 
     __slots__ = ("english", "template", "values")
@@ -53,16 +56,16 @@ class Message:
         """Put whole sentences, or separate labels, one after another. Empty parts are left out."""
         return Message("{parts}", parts=_Joined(tuple(part for part in parts if part), separator))
 
-    def in_language(self, language: str) -> str:
-        if language != ENGLISH:
+    def in_language(self, language: str, numbers: NumberFormat | None = None) -> str:
+        if language != ENGLISH or numbers:
             template = translate(self.template, language)
             # A translation with a wrong placeholder must not hide the message.
             with suppress(LookupError, ValueError, TypeError, AttributeError):
-                return _Filler(language).fill(template, self.values) if self.values else template
+                return _Filler(language, numbers).fill(template, self.values) if self.values else template
         return self.english
 
     def __str__(self) -> str:
-        return self.in_language(current_language())
+        return self.in_language(current_language(), current_number_format())
 
     def __format__(self, spec: str) -> str:
         return format(str(self), spec)
@@ -87,6 +90,12 @@ Text: TypeAlias = Message | str
 def tr(template: Text, /, **values: Any) -> str:
     """Make a message and translate it at once. Only code that shows the text calls this."""
     return str(Message(template, **values))
+
+
+def number_text(value: float, spec: str = "") -> Message:
+    """Return a bare number as a message, with a format such as ".2f" or ".1%"."""
+    template = f"{{value:{spec}}}"
+    return Message(template, value=value)
 
 
 def english(text: Text) -> str:
@@ -126,8 +135,9 @@ class _Joined:
 class _Filler(Formatter):
     """Fills templates in one language. All numbers, lists, quotes and plurals in messages are made here."""
 
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: str, numbers: NumberFormat | None = None) -> None:
         self.language = language
+        self.numbers = numbers
 
     def fill(self, template: str, values: Mapping[str, Any]) -> str:
         pieces = []
@@ -148,7 +158,7 @@ class _Filler(Formatter):
     def _plural(self, forms: Sequence[str], value: Any) -> str:
         count = value.total if isinstance(value, ShortList) else value
         form = forms[min(plural_form(count, self.language), len(forms) - 1)]
-        return form.replace("#", f"{count:,}")
+        return form.replace("#", self.format_field(count, ","))
 
     def _value(self, value: Any, conversion: str | None, spec: str) -> str:
         if isinstance(value, ShortList):
@@ -159,16 +169,22 @@ class _Filler(Formatter):
         if isinstance(value, _Joined):
             value = value.separator.join(self._value(part, None, "") for part in value.parts)
         elif isinstance(value, Message):
-            value = value.in_language(self.language)
+            value = value.in_language(self.language, self.numbers)
         return self.format_field(self.convert_field(value, conversion), spec)
 
     def _list(self, items: list[str], whole: ShortList) -> str:
         if whole.total > len(items):
-            items.append(Message("{count} more", count=whole.total - len(items)).in_language(self.language))
+            rest = Message("{count} more", count=whole.total - len(items))
+            items.append(rest.in_language(self.language, self.numbers))
         if len(items) < 2:
             return "".join(items)
         template = Message("{first} or {last}" if whole.conjunction == "or" else "{first} and {last}")
-        return Message(template, first=", ".join(items[:-1]), last=items[-1]).in_language(self.language)
+        # A list of numbers with decimal commas needs another mark between them.
+        has_commas = any(
+            _is_number(value) and "," in text for value, text in zip(whole.first, items, strict=False)
+        )
+        separator = "; " if has_commas and self.numbers and self.numbers.decimal == "," else ", "
+        return Message(template, first=separator.join(items[:-1]), last=items[-1]).in_language(self.language)
 
     def convert_field(self, value: Any, conversion: str | None) -> Any:
         match conversion:
@@ -188,5 +204,15 @@ class _Filler(Formatter):
             if format_spec[-1] == "t":
                 return shortened(str(value), size)
             format_spec = ",.0f" if 10**size - 0.5 <= abs(value) < 1e15 else f".{size}g"
-        is_count = isinstance(value, Integral) and not isinstance(value, bool)
-        return format(value, format_spec or ("," if is_count else ""))
+        if not _is_number(value):
+            return format(value, format_spec)
+        text = format(value, format_spec or ("," if isinstance(value, Integral) else ""))
+        return (
+            self.numbers.rewrite(text)
+            if self.numbers and format_spec.lstrip("+0123456789") not in _AS_DIGITS
+            else text
+        )
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 def main() -> None:
     description = tr("Open Balancer's window.")
     parser = ArgumentParser(prog="balancer-gui", description=description, allow_abbrev=False)
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help=tr("a table or a recipe to open"))
-    parser.add_argument("--built-ins-only", action="store_true", help=tr("load no third-party plugin"))
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help=tr("the table or recipe to open"))
+    parser.add_argument("--built-ins-only", action="store_true", help=tr("do not load third-party plugins"))
     parser.add_argument("--version", action="version", version=f"Balancer {__version__}")
     flags = parser.parse_args()
     try:
@@ -49,7 +49,7 @@ def _start(file: Path | None, built_ins_only: bool) -> tuple["Application", "Win
 
     try:
         with importing_qt(*DRAWING_PACKAGES, *X11_PACKAGES):
-            from .application import Application, prepare_for_threads
+            from .application import Application, prepare_for_threads, use_locale
     except Refusal as refusal:
         sys.exit(tr("Balancer cannot open its window. {reason}", reason=refusal.message))
     from .dialogs import error_dialog
@@ -58,6 +58,7 @@ def _start(file: Path | None, built_ins_only: bool) -> tuple["Application", "Win
 
     # macOS sends the command line's file again as an event, unless Qt has seen it.
     app = Application(*(sys.argv[1:] if sys.platform == "darwin" else ()))
+    use_locale()
     app.setApplicationName("Balancer")
     app.setDesktopFileName("balancer")
     app.setWindowIcon(icon("balancer"))
@@ -82,7 +83,7 @@ def _show_failure(error: Exception) -> NoReturn:
 
         _app = QApplication.instance() or Application()
         box = QMessageBox(QMessageBox.Icon.Critical, "Balancer", text)
-        advice = tr("To report it, copy the details. Your files and saved work are not affected.")
+        advice = tr("To report this problem, copy the details. Your files and saved work are not affected.")
         box.setInformativeText(advice)
         box.setDetailedText(details)
         box.exec()

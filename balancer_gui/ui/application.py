@@ -1,6 +1,7 @@
 """Creates the QApplication in the current language, and on Linux explains why if Qt cannot start.
 
-It also receives the files that macOS asks to open, and tunes Python's garbage collection for GUI threads.
+It also applies the system's locale, receives the files that macOS asks to open, and tunes Python's garbage
+collection for GUI threads.
 """
 
 import gc
@@ -11,8 +12,10 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from PySide6.QtCore import (
+    QCollator,
     QEvent,
     QLibraryInfo,
+    QLocale,
     QObject,
     QTimer,
     QtMsgType,
@@ -26,6 +29,8 @@ from PySide6.QtWidgets import QApplication
 
 from ..languages import current_language
 from ..messages import tr
+from ..messages.collation import set_collation
+from ..messages.number_format import NumberFormat, set_number_format
 from .system_libraries import X11_PACKAGES, how_to_install
 
 
@@ -45,6 +50,23 @@ class Application(QApplication):
             self.file_opened.emit(Path(event.file()))
             return True
         return super().event(event)
+
+
+def use_locale(locale: QLocale | None = None) -> None:
+    """Format numbers and sort text by this locale, or by the system's. Call it on the GUI thread."""
+    locale = locale or QLocale.system()
+    decimal = locale.decimalPoint()
+    thousands = locale.groupSeparator()
+    # Balancer always writes the digits 0 to 9, and the marks of other digits do not go with them.
+    if locale.zeroDigit() != "0":
+        decimal = "."
+        thousands = ","
+    set_number_format(NumberFormat(decimal, "" if thousands == decimal else thousands))
+    alphabet = locale.collation()
+    # The C locale sorts by character code, which puts every accented letter after z.
+    collator = QCollator(QLocale("en_US") if alphabet.language() == QLocale.Language.C else alphabet)
+    collator.compare("a", "b")  # Qt sets the collator up on first use, which must not be on a worker.
+    set_collation(collator.compare)
 
 
 def qt_translator(parent: QObject) -> QTranslator:
@@ -76,11 +98,12 @@ def _explain_startup_failure() -> Iterator[None]:
 def _startup_failure_reason(qt_messages: list[str]) -> str:
     """Find the real cause, since Qt itself always blames libxcb-cursor0."""
     if (name := os.environ.get("QT_QPA_PLATFORM")) and "xcb" not in name:
-        return tr("Qt cannot use '{name}', which the variable QT_QPA_PLATFORM asks for. Unset it.", name=name)
-    if not os.environ.get("DISPLAY") or any("could not connect to display" in text for text in qt_messages):
         return tr(
-            "It finds no display. Start it on a desktop, or use the command 'balancer', which needs none."
+            "The environment variable QT_QPA_PLATFORM is set to '{name}', which Qt cannot use. Unset it.",
+            name=name,
         )
+    if not os.environ.get("DISPLAY") or any("could not connect to display" in text for text in qt_messages):
+        return tr("No display was found. Start Balancer on a desktop, or use the command 'balancer' instead.")
     return tr("Some of Qt's X11 libraries are missing. {advice}", advice=how_to_install(*X11_PACKAGES))
 
 

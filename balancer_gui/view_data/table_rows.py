@@ -2,26 +2,29 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..batches.batch import NUMERIC_KINDS
 from ..engine.output.columns import exported_columns
 from ..engine.stages.cell_values import column_of, mixed_block_cells
 from ..engine.stages.lookup import ORIGINS, cell_texts, gather, origin_codes, part_codes, row_numbers
 from ..engine.stages.schema import StageColumn
 from ..engine.stages.stage import PARTS, Part, Stage
-from ..messages import Message, Note, Refusal, ShortList, Text
+from ..messages import Message, Note, Refusal, ShortList, Text, localised, number_text
+from ..messages.number_format import are_years
 from ..numerics import arrow
 from ..numerics.arrays import Ints
 from ..numerics.progress import SILENT, Progress
 from ..tables.columns.names import unused_name
 from ..tables.writing import Output
+from .text_order import alphabetical_keys
 
 LEADING_HEADERS = (Message("Row"), Message("Origin"))
-_ORIGIN_NAMES = {"real": Message("real"), "synthetic": Message("synthetic"), "copy": Message("copy")}
+_ORIGIN_NAMES = {"real": Message("Real"), "synthetic": Message("Synthetic"), "copy": Message("Copy of a row")}
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,7 @@ class RowListing:
     stage: Stage
     ids: Ints
     names: list[str]
+    _grouped: dict[str, bool] = field(default_factory=dict)
 
     @property
     def header(self) -> list[Text]:
@@ -49,11 +53,17 @@ class RowListing:
         stage = self.stage
         ids = self.ids[rows]
         if position == 0:
-            return [f"{number:,}" if number > 0 else "" for number in row_numbers(stage, ids).tolist()]
+            return [number_text(number) if number > 0 else "" for number in row_numbers(stage, ids).tolist()]
         if position == 1:
             return list(map(self._origin, ids, origin_codes(stage, ids), part_codes(stage, ids)))
         name = self.names[position - len(LEADING_HEADERS)]
-        return cell_texts(mixed_block_cells(stage, gather(stage, ids, [name]), name))
+        texts = cell_texts(mixed_block_cells(stage, gather(stage, ids, [name]), name))
+        column = stage.columns[name]
+        if column.kind not in NUMERIC_KINDS or not column.holds_numbers:
+            return texts
+        if name not in self._grouped:
+            self._grouped[name] = _takes_separators(column)
+        return [localised(text, grouped=self._grouped[name]) for text in texts]
 
     def positions_of(self, ids: Ints) -> Ints:
         return np.flatnonzero(np.isin(self.ids, ids, kind="table" if len(ids) else None))
@@ -72,8 +82,8 @@ class RowListing:
 
     def _origin(self, row: int, origin: int, part: int) -> Message:
         if PARTS[part] == "removed":
-            return Message("removed by {step}", step=self.stage.lineage.remover_of(row))
-        return Message("held out") if PARTS[part] == "test" else _ORIGIN_NAMES[ORIGINS[origin]]
+            return Message("Removed by {step}", step=self.stage.lineage.remover_of(row))
+        return Message("Test set") if PARTS[part] == "test" else _ORIGIN_NAMES[ORIGINS[origin]]
 
 
 def listing_of(stage: Stage, query: RowQuery, progress: Progress = SILENT) -> RowListing:
@@ -96,8 +106,17 @@ def listing_of(stage: Stage, query: RowQuery, progress: Progress = SILENT) -> Ro
     if not isinstance(query.sort_by, int):
         keys = _sort_keys(stage.columns[query.sort_by], keys)
     keys = pa.array(cell_texts(keys), arrow.TEXT) if pa.types.is_nested(keys.type) else keys
+    keys = alphabetical_keys(keys) if arrow.is_text(keys) else keys
     ranks = pc.array_sort_indices(keys, "descending" if query.descending else "ascending")
     return RowListing(stage, ids[places][np.asarray(ranks)], names)
+
+
+def _takes_separators(column: StageColumn) -> bool:
+    """Years take no thousands separator. Nor do the integers of an unused column, which are usually IDs."""
+    if not column.whole:
+        return True
+    low, high = pc.min_max(column.base.values).as_py().values()
+    return column.role != "carried" and (low is None or not are_years(low, high))
 
 
 def _sort_keys(column: StageColumn, cells: pa.ChunkedArray) -> pa.ChunkedArray:

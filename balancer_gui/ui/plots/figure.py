@@ -1,7 +1,8 @@
 """Lays out plots side by side above a legend, and renders any widget as SVG or PNG."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import cast
 
 from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF
@@ -9,6 +10,9 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QLayout, QWidget
 
+from ...messages import plain_numbers
+from ...messages.number_format import current_number_format
+from ..grids import ReadOnlyTable
 from ..theme import Colours, colours
 from ..widgets import column, row
 from .plot import Plot
@@ -55,7 +59,7 @@ def svg_of(widget: QWidget) -> bytes:
     generator.setViewBox(widget.rect())
     replacements: dict[str, str] = {}
     theme = widget.colours if isinstance(widget, Figure) else colours()
-    with QPainter(generator) as painter:
+    with _numbers_for_a_file(widget), QPainter(generator) as painter:
         painter.fillRect(widget.rect(), QColor(theme.paper))
         _draw_part(widget, widget, painter, replacements)
     drawn = bytes(buffer.data().data()).decode()
@@ -77,8 +81,26 @@ def _draw_part(part: QWidget, whole: QWidget, painter: QPainter, replacements: d
 def image_of(widget: QWidget, scale: int = 2) -> QImage:
     image = QImage(widget.size() * scale, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(scale)
-    widget.render(image)
+    with _numbers_for_a_file(widget):
+        widget.render(image)
     return image
+
+
+@contextmanager
+def _numbers_for_a_file(widget: QWidget) -> Iterator[None]:
+    """Show plain numbers inside this block, so that a picture is the same in every locale."""
+    parts: list[Plot | ReadOnlyTable] = []
+    if current_number_format():
+        found = (widget, *widget.findChildren(QWidget))
+        parts = [part for part in found if isinstance(part, Plot | ReadOnlyTable)]
+    try:
+        with plain_numbers():
+            for part in parts:
+                part.rewrite_numbers()
+            yield
+    finally:
+        for part in parts:
+            part.rewrite_numbers()
 
 
 def png(image: QImage) -> bytes:

@@ -9,7 +9,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics, QPainter
 
-from ...messages import Text, shortened, shortened_apart, tr
+from ...messages import Text, localised, shortened, shortened_apart, tr
+from ...messages.number_format import are_years
 from ..theme import Colours
 
 _Ticks: TypeAlias = tuple[Sequence[Text], Sequence[Text]]
@@ -30,7 +31,7 @@ class Plot(pg.PlotWidget):
         self.plotItem.setContentsMargins(2, 2, 10, 2)
         self.plotItem.getAxis("left").setWidth(66)
         self.box.sigYRangeChanged.connect(self._make_room_for_ticks)
-        self._labels: object = None
+        self._labels: tuple[Colours, Text, tuple[Text, Text], _Ticks] | None = None
 
     def set_labels(
         self, colours: Colours, title: Text, axes: tuple[Text, Text], ticks: _Ticks = ((), ())
@@ -39,6 +40,15 @@ class Plot(pg.PlotWidget):
             return
         self._labels = (colours, title, axes, ticks)
         self.setBackground(colours.paper)
+        self.rewrite_numbers()
+        self.plotItem.getAxis("left").setWidth(104 if ticks[1] else 66)
+        self._make_room_for_ticks()
+
+    def rewrite_numbers(self) -> None:
+        """Write the title, the axes' titles and the ticks in the current number format."""
+        if self._labels is None:
+            return
+        colours, title, axes, ticks = self._labels
         size = f"{self.font().pointSize()}pt"
         self.plotItem.setTitle(_as_html(title, 44) or None, color=colours.ink, bold=True, size=size)
         for side, text, names in zip(("bottom", "left"), axes, ticks, strict=True):
@@ -48,8 +58,6 @@ class Plot(pg.PlotWidget):
             axis.setLabel(_as_html(text, 56), color=colours.ink)
             axis.resizeEvent()  # Only this centres the title again.
             axis.show_categories(list(map(str, names)))
-        self.plotItem.getAxis("left").setWidth(104 if ticks[1] else 66)
-        self._make_room_for_ticks()
 
     def add_item(self, item: Any) -> Any:
         self.box.addItem(item)
@@ -100,7 +108,8 @@ class TickAxis(pg.AxisItem):
         self.setTicks([[(index * step, text) for index, text in enumerate(fitted)]] if names else None)
 
     def tickStrings(self, values: Sequence[float], _scale: float, spacing: float) -> list[str]:
-        return [tick_text(value, spacing) for value in values]
+        grouped = not (spacing >= 1 and are_years(*sorted(self.range)))
+        return [tick_text(value, spacing, grouped=grouped) for value in values]
 
     def generateDrawSpecs(self, painter: QPainter) -> Any:
         """Leave out the labels that would overlap. pyqtgraph labels every major tick."""
@@ -129,14 +138,14 @@ def _wrapped_to_fit(name: str, metrics: QFontMetrics, room: int) -> str:
     return "\n".join(metrics.elidedText(line, Qt.TextElideMode.ElideRight, room) for line in lines)
 
 
-def tick_text(value: float, spacing: float) -> str:
+def tick_text(value: float, spacing: float, *, grouped: bool = True) -> str:
     """Return the value with as many digits as it takes to differ from a tick that is `spacing` away."""
     if abs(value) < spacing / 2:
         return "0"
     first_digit = math.floor(math.log10(abs(value)))
     last_digit = math.floor(math.log10(spacing) + 1e-9)
     if not -5 < first_digit < 13:
-        return f"{value:.{max(first_digit - last_digit + 1, 1)}g}"
+        return localised(f"{value:.{max(first_digit - last_digit + 1, 1)}g}")
     if first_digit >= 6 and last_digit >= 4:
         return tr("{millions:.9g}M", millions=value / 1e6)
-    return f"{value:.{max(-last_digit, 0)}f}"
+    return localised(f"{value:.{max(-last_digit, 0)}f}", grouped=grouped)

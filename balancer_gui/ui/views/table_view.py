@@ -24,7 +24,8 @@ from ...batches.batch import NUMERIC_KINDS
 from ...engine.result import Result
 from ...engine.stages.lookup import part_codes
 from ...engine.stages.stage import PARTS, Part
-from ...messages import Message, Note, shortened, tr
+from ...messages import Message, Note, alphabetical, shortened, tr
+from ...numerics import arrow
 from ...numerics.arrays import Flags, Ints
 from ...numerics.progress import Progress
 from ...tables.writing import Dialect, clipboard_text
@@ -51,7 +52,7 @@ from .view import View
 
 _PAGE_ROWS = 64
 _ROW_MEANING = Message(
-    "The row's number in the file, as a spreadsheet shows it. New rows go on from the last."
+    "This is the row's number in the file. Added rows are numbered after the last row of the file."
 )
 _Role = Qt.ItemDataRole
 _DISPLAY = _Role.DisplayRole.value
@@ -61,14 +62,14 @@ _FOREGROUND = _Role.ForegroundRole.value
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _ORIGINS: dict[Message, tuple[Part, ...]] = {
-    Message("Real and new rows"): ("real", "new"),
+    Message("Real and added rows"): ("real", "new"),
     Message("Real rows"): ("real",),
-    Message("New rows"): ("new",),
+    Message("Added rows"): ("new",),
     Message("Removed rows"): ("removed",),
-    Message("Held-out rows"): ("test",),
+    Message("Test rows"): ("test",),
 }
 _MOST_RESIZED_COLUMNS = 200
-_HOW_TO_REMOVE = Message("Rows are removed by a rule, which the recipe can repeat: right-click a cell.")
+_HOW_TO_REMOVE = Message("To remove rows, right-click a cell and choose a rule.")
 _GRIP = 4
 """These pixels at the edge of a column's header are for dragging it wider."""
 
@@ -146,21 +147,24 @@ class TableView(View):
         self._copier.refused.connect(document.refused)
         self.model = TableModel(self)
         self.grid = QTableView()
-        self.origin = Picker(tr("Origin"), lambda parts: self._change(parts=parts), letters=14)
+        self.origin = Picker(tr("Origin"), lambda parts: self._change(parts=parts), letters=18)
         self.origin.offer(_ORIGINS.items(), self._query.parts)
         self.classes = Picker(tr("Class"), lambda code: self._change(label=code))
-        self.only_selected = QCheckBox(tr("Only selected"))
+        self.only_selected = QCheckBox(tr("Selected only"))
         self.only_selected.toggled.connect(self.refresh)
         self.count = label(style="muted")
-        self.copy_button = button(tr("Copy"), self._copy)
+        self.copy_button = button(tr("Copy rows"), self._copy)
+        self.copy_button.setToolTip(
+            tooltip(tr("Copies the selected rows, or all listed rows if none is selected."))
+        )
         self._set_up_grid()
         self.search = ColumnSearch()
         self.search.setMaximumWidth(300)
         self.search.box.textChanged.connect(lambda wanted: self._change(search=wanted))
         self.search.menu_requested.connect(self.menu_requested)
         filters = self.search, self.origin, self.classes, self.only_selected
-        top = row(*filters, STRETCH, self.count, self.copy_button)
-        column(top, self.grid, on=self).setContentsMargins(0, 6, 0, 0)
+        foot = row(self.count, STRETCH, self.copy_button)
+        column(row(*filters, STRETCH), self.grid, foot, on=self).setContentsMargins(0, 6, 0, 0)
         document.selection_changed.connect(self._follow_selection)
         document.opened.connect(self._forget_table)
 
@@ -186,6 +190,8 @@ class TableView(View):
         stage = sides(result, self.document.viewed_step)[1].stage
         self._dialect = result.dialect
         classes = [(name, code) for code, name in enumerate(stage.class_names)]
+        if (target := stage.target) and arrow.is_text(target.base.values) and not target.is_ordinal:
+            classes.sort(key=lambda choice: alphabetical(choice[0]))
         self.classes.offer([(tr("All classes"), None), *classes], self._query.label)
         query = self._query = replace(self._query, label=self.classes.value)
         only = self.document.selection if self.only_selected.isChecked() else None
@@ -209,7 +215,7 @@ class TableView(View):
         self._mark_selection()
 
     def show_selected(self, name: str) -> None:
-        """Bring the first selected row's cell in this column into sight, even if the row is held out."""
+        """Bring the first selected row's cell in this column into sight, even if it is a test row."""
 
         def scroll() -> None:
             if len(positions := self._selected_positions()):

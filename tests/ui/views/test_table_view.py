@@ -22,5 +22,5 @@ def test_the_table_sorts_and_filters(two_classes):
     table.grid.horizontalHeader().setSortIndicator(3, Qt.SortOrder.DescendingOrder)
     two_classes.settle()
     assert listed(table, 3) == ["65", "65", "60", "40", "40", "30", "25", "20"]
-    two_classes.pick(table.origin, "New rows")
-    assert listed(table, 1) == ["synthetic"] * 8
+    two_classes.pick(table.origin, "Added rows")
+    assert listed(table, 1) == ["Synthetic"] * 8
