@@ -25,6 +25,8 @@ class Colours:
     chosen: str
     alarm: str
     caution: str
+    gain: str
+    """It marks a better score. Only a class may be drawn in one of `classes`."""
     classes: tuple[str, ...]
     """These are from Okabe and Ito's and Paul Tol's palettes, which colour-blind readers can tell apart."""
 
@@ -40,6 +42,7 @@ LIGHT = Colours(
     chosen="#d6e7fa",
     alarm="#b3261e",
     caution="#fdf3dc",
+    gain="#3f9100",
     classes=(
         "#0072b2",
         "#e07000",
@@ -64,6 +67,7 @@ DARK = Colours(
     chosen="#27476b",
     alarm="#ff8a80",
     caution="#40371f",
+    gain="#5fdc3c",
     classes=(
         "#4aa3df",
         "#f0a020",

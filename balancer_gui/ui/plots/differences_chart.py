@@ -11,14 +11,14 @@ from ...evaluation.candidates import Candidate
 from ...evaluation.evaluate import Evaluation
 from ...evaluation.score_tables import without_moved_threshold
 from ...evaluation.scores import Difference, Judgement, signed
-from ...messages import Message, tr
+from ...messages import Message, Text, number_text, tr
 from ..theme import Colours, colours
 
 _JUDGEMENTS: dict[Judgement, Message] = {
     "gain": Message("helps"),
-    "harm": Message("harms"),
+    "harm": Message("makes it worse"),
     "no_useful_gain": Message("no useful gain"),
-    "cannot_tell": Message("cannot tell"),
+    "cannot_tell": Message("not clear"),
 }
 _TICK_STEPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
 _LEAST_REACH = 0.03
@@ -56,11 +56,11 @@ class DifferencesChart(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName(tr("Differences from no balancing"))
+        self.setAccessibleName(tr("Differences in PR-AUC"))
         self.own_colours: Colours | None = None
         self.bars: list[_Bar] = []
         self._chosen: Candidate | None = None
-        self._title = ""
+        self._title: Text = ""
 
     def show_differences(self, evaluation: Evaluation, baseline: Candidate, chosen: Candidate | None) -> None:
         shown = [baseline, *(other for other in without_moved_threshold(evaluation) if other is not baseline)]
@@ -69,7 +69,7 @@ class DifferencesChart(QWidget):
         self.bars = [_Bar(other, str(other.title), evaluation.difference(other, baseline)) for other in shown]
         self._chosen = chosen
         template = Message("Difference in PR-AUC from {baseline!l} ({score:.2f})")
-        self._title = tr(template, baseline=baseline.title, score=baseline.mean("pr_auc"))
+        self._title = Message(template, baseline=baseline.title, score=baseline.mean("pr_auc"))
         self.setAccessibleDescription("; ".join(f"{bar.title} {bar.difference}" for bar in self.bars))
         self.setMinimumHeight((len(self.bars) + 4) * self.fontMetrics().height() + _MARGIN)
         self.update()
@@ -121,7 +121,7 @@ class DifferencesChart(QWidget):
         step = next((step for step in _TICK_STEPS if step >= least), 1)
         for tick in range(int(scale.low / step), int(scale.high / step) + 1):
             x = scale.x(tick * step)
-            text = f"{tick * step:+g}".replace("-", "−") if tick else "0"
+            text = str(number_text(tick * step, "+g")).replace("-", "−") if tick else "0"
             painter.setPen(QColor(theme.line if tick else theme.ink))
             painter.drawLine(QPointF(x, top), QPointF(x, bottom))
             painter.setPen(QColor(theme.muted))
@@ -134,7 +134,7 @@ class DifferencesChart(QWidget):
         difference = bar.difference
         y = row.center().y()
         size = min(row.height() / 6, 8)
-        colour = QColor({"gain": theme.classes[2], "harm": theme.alarm}.get(difference.outcome, theme.muted))
+        colour = QColor({"gain": theme.gain, "harm": theme.alarm}.get(difference.outcome, theme.muted))
         painter.setPen(QPen(colour, size / 2))
         painter.drawLine(QPointF(scale.x(difference.low), y), QPointF(scale.x(difference.high), y))
         painter.setPen(Qt.PenStyle.NoPen)
@@ -159,4 +159,6 @@ class DifferencesChart(QWidget):
         heading.setWeight(QFont.Weight.DemiBold)
         painter.setFont(heading)
         painter.setPen(QColor(theme.ink))
-        painter.drawText(QRectF(_MARGIN, 0, self.width(), self.row(0).top()), _LEFT | _MIDDLE, self._title)
+        painter.drawText(
+            QRectF(_MARGIN, 0, self.width(), self.row(0).top()), _LEFT | _MIDDLE, str(self._title)
+        )

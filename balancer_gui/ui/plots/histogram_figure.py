@@ -1,4 +1,4 @@
-"""Draws a column's histograms by class, before and after the steps. New rows are a dashed outline."""
+"""Draws a column's histograms by class, before and after the steps. Added rows are a dashed outline."""
 
 import numpy as np
 import pyqtgraph as pg
@@ -11,7 +11,7 @@ from ...view_data.bins import are_even, heights_of
 from ...view_data.distributions import Distributions, Histogram
 from .figure import Figure
 from .legend import Legend
-from .marks import group_colour, marker, stroke
+from .marks import group_colour, marker, origin_names, stroke
 from .plot import Plot
 from .svg_items import Curve, Markers
 
@@ -31,15 +31,16 @@ class HistogramFigure(Figure):
         top = max(self._draw(side, histogram, shown, as_shares) for side, histogram in placed)
         for side, histogram in placed:
             if are_even(histogram.edges):
-                unit = tr("% of its rows" if as_shares else "Rows")
+                unit = tr("% of group" if as_shares else "Rows")
             else:
-                unit = tr("% of its rows per usual bin" if as_shares else "Rows per usual bin")
+                unit = tr("% of group per median bin width" if as_shares else "Rows per median bin width")
             plot = self.plots[side]
             axis = histogram.axis
             plot.set_labels(self.colours, histogram.title, (axis.title, unit), (axis.ticks, ()))
             plot.box.setRange(xRange=histogram.edges[[0, -1]], yRange=(0, top * 1.04 or 1), padding=0.01)
         parts: list[Part] = list(dict.fromkeys(series.part for series in shown.histograms[-1].series))
-        new = Message("New (dashed)" if as_shares else "New (dashed, stacked on the real)")
+        template = Message("{origin} (dashed)" if as_shares else "{origin} (dashed, stacked on real rows)")
+        new = Message(template, origin=origin_names(shown.groups)["new"])
         names: dict[Part, Message] = {"real": Message("Real (filled)"), "new": new}
         self.legend.show_entries(shown.groups, parts, self.colours, names)
 

@@ -1,4 +1,4 @@
-"""Chooses the colours and markers that show a row's class, and if it is real, new, removed or held out."""
+"""Chooses the colours and markers that show a row's class, and its origin, such as real or synthetic."""
 
 import math
 from functools import cache
@@ -12,14 +12,19 @@ from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPen, QPixma
 
 from ...engine.stages.stage import Part
 from ...messages import Message
-from ...view_data.groups import Groups
+from ...view_data.groups import AddedRows, Groups
 from ..theme import Colours
 
 ORIGIN_NAMES: dict[Part, Message] = {
     "real": Message("Real"),
-    "new": Message("New"),
+    "new": Message("Synthetic"),
     "removed": Message("Removed"),
-    "test": Message("Held out"),
+    "test": Message("Test set"),
+}
+_ADDED_NAMES: dict[AddedRows, Message] = {
+    "synthetic": ORIGIN_NAMES["new"],
+    "copies": Message("Copies"),
+    "mixed": Message("Synthetic and copies"),
 }
 
 _THINNEST_LINE = 1.01
@@ -38,7 +43,14 @@ def stroke(colour: QColor | str, width: float = 1.0, style: Qt.PenStyle = Qt.Pen
 
 
 def group_colour(colours: Colours, groups: Groups, group: int | None) -> QColor:
-    return QColor(colours.classes[group] if group is not None and group < groups.classes else colours.muted)
+    """Return the class's colour, or grey for rows that are not one class."""
+    is_class = group is not None and group < groups.classes
+    return QColor(colours.classes[groups.style_of(group)] if is_class else colours.muted)
+
+
+def origin_names(groups: Groups) -> dict[Part, Message]:
+    """Return the legend's titles, in which copies are not called synthetic."""
+    return ORIGIN_NAMES | {"new": _ADDED_NAMES[groups.added]}
 
 
 def marker(
@@ -52,10 +64,10 @@ def marker(
 ) -> dict[str, Any]:
     """Return a style for `Markers`. Synthetic rows are hollow and larger, so that a copy shows as a ring.
 
-    Every shape, filled or hollow, takes the same ink, so that no class looks commoner than it is.
+    Every shape, filled or hollow, takes the same ink, so that no class looks more frequent than it is.
     """
     colour = group_colour(colours, groups, group)
-    shape = _SHAPES[(group or 0) % len(_SHAPES)]
+    shape = _SHAPES[groups.style_of(group) % len(_SHAPES)]
     if part == "real":
         edge = stroke(colours.ink, width=0.7) if on_top else None
         colour.setAlphaF(1.0 if on_top else opacity)

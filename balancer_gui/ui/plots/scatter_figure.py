@@ -24,11 +24,14 @@ from ...view_data.scatter.spreads import Spreads
 from ..theme import LIGHT, Colours
 from .figure import Figure
 from .legend import Legend
-from .marks import ORIGIN_NAMES, MarkerSettings, density_colour, marker, marker_style, stroke
+from .marks import ORIGIN_NAMES, MarkerSettings, density_colour, marker, marker_style, origin_names, stroke
 from .plot import Plot
 from .svg_items import Curve, EndlessLine, Markers
 
-_SPREAD_TIP = Message("The standard deviation of each column. In a distance, the longer one counts more.")
+_SPREAD_TIP = Message(
+    "The bars show each column's standard deviation (SD). The column with the longer bar has more effect on "
+    "distances between rows."
+)
 _SPREAD_MARGIN = 6
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 _FAMILY_MARKS = {"neighbours": ("o", 1.0), "parents": ("s", 1.8), "children": ("o", 1.0)}
@@ -58,7 +61,7 @@ class SpreadBars(pg.GraphicsWidget):
             return
         metrics = QFontMetrics(self.font())
         width = self.size().width()
-        titles = [tr("Spread of {column}", column=name) for name in self.spreads]
+        titles = [tr("SD of {column}", column=name) for name in self.spreads]
         titles = [metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(width * 0.45)) for text in titles]
         left = max(map(metrics.horizontalAdvance, titles)) + 8
         room = width - left - metrics.horizontalAdvance("000,000") - 8
@@ -143,7 +146,9 @@ class ScatterPlot(Plot):
         x, y = picture.axes
         self.set_labels(colours, picture.side.title, (x.title, y.title), (x.ticks, y.ticks))
         rows = sum(map(len, picture.layers))
-        self.setAccessibleDescription(tr("{rows} rows by {x} and {y}", rows=rows, x=x.title, y=y.title))
+        self.setAccessibleDescription(
+            tr("A plot of {y} against {x}, with {rows:# row|# rows}.", rows=rows, x=x.title, y=y.title)
+        )
         frame = picture.frame
         ink = QColor(colours.ink)
         count = picture.side.stage.source_rows if frame.complete else sum(map(len, frame.markers))
@@ -210,7 +215,9 @@ class ScatterPlot(Plot):
     def _caption_parents(self, parents: Floats, view: Rect, colours: Colours) -> None:
         paper = QColor(colours.paper)
         paper.setAlpha(200)
-        for index, (item, text) in enumerate(zip(self._captions, (tr("seed"), tr("chosen")), strict=True)):
+        for index, (item, text) in enumerate(
+            zip(self._captions, (tr("original row"), tr("neighbour")), strict=True)
+        ):
             item.setVisible(shown := bool(len(_drawable(parents[index : index + 1]))))
             if shown:
                 item.fill = pg.mkBrush(paper)
@@ -280,7 +287,7 @@ class ScatterFigure(Figure):
         earlier = before.boundary if same_units and not scene.is_single else None
         self.plots[1].show_picture(after, scene.groups, self.colours, earlier, marks)
         parts: list[Part] = [part for part in ORIGIN_NAMES if len(after.side.stage.block(part))]
-        self.legend.show_entries(scene.groups, parts, self.colours)
+        self.legend.show_entries(scene.groups, parts, self.colours, origin_names(scene.groups))
         for plot, picture in zip(self.plots, scene.pictures, strict=True):
             plot.plotItem.layout.activate()  # Otherwise Qt would paint it once more in its old shape.
             if move:

@@ -11,7 +11,7 @@ from ...evaluation.candidates import Candidate
 from ...evaluation.evaluate import Evaluation
 from ...evaluation.score_tables import without_moved_threshold
 from ...evaluation.scores import RECALLS
-from ...messages import tr
+from ...messages import shortened, tr
 from ..theme import Colours
 from .marks import stroke
 from .plot import Plot
@@ -36,14 +36,14 @@ class CalibrationPlot(_UnitPlot):
         super().__init__(tr("Calibration"), line_count=3)
 
     def show_risks(self, risks: Risks, colours: Colours) -> None:
-        axes = tr("Risk that the model gives"), tr("How often it comes true")
-        self.set_labels(colours, tr("Are the risks true?"), axes)
+        axes = tr("Predicted probability"), tr("Observed proportion")
+        self.set_labels(colours, tr("Calibration"), axes)
         diagonal, raw, calibrated = self.lines
         diagonal.setData([0, 1], [0, 1], pen=stroke(colours.muted, style=Qt.PenStyle.DotLine))
         self.key.clear()
         self.key.setLabelTextColor(colours.ink)
         for line, title, bands, colour, symbol in (
-            (raw, tr("As trained"), risks.raw_curve, colours.classes[3], "t"),
+            (raw, tr("Not calibrated"), risks.raw_curve, colours.muted, "t"),
             (calibrated, tr("Calibrated"), risks.calibrated_curve, colours.ink, "o"),
         ):
             pen = stroke(colour, width=1.5)
@@ -61,17 +61,19 @@ class CurvesPlot(_UnitPlot):
         shown = without_moved_threshold(evaluation)
         if len(shown) > len(_STYLES):
             shown = list(dict.fromkeys([evaluation.baseline, chosen]))
-        axes = tr("Recall: the share found"), tr("Precision: the share right")
+        axes = tr("Recall"), tr("Precision")
         self.set_labels(colours, tr("Precision and recall"), axes)
         self.key.clear()
         self.key.setOffset((4, -2) if shown[0].precisions[40] > 0.5 else (-4, 2))  # This corner is emptier.
         self.key.setLabelTextColor(colours.ink)
         for line in self.lines:
             line.clear()
-        for line, style, colour, candidate in zip(self.lines, _STYLES, colours.classes, shown, strict=False):
+        # These lines are not classes, so they differ by dashes and shades, and not by colour.
+        shades = (colours.muted, colours.ink, colours.ink, colours.muted)
+        for line, style, colour, candidate in zip(self.lines, _STYLES, shades, shown, strict=False):
             pen = stroke(colour, width=2, style=style)
             line.setData(np.repeat(RECALLS, 2)[1:-1], np.repeat(candidate.precisions, 2), pen=pen)
-            self.key.addItem(line, html.escape(str(candidate.title)[:30]))
+            self.key.addItem(line, html.escape(shortened(str(candidate.title), 30)))
         self.point.setBrush(colours.ink)
         self.point.setPen(stroke(colours.paper, width=2))
         self.show_threshold(evaluation.threshold_of(chosen))
