@@ -3,12 +3,15 @@
 Import this module on the GUI thread. Its functions can then run on any thread.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF, QRectF, QSizeF, Qt, QUrl
 from PySide6.QtGui import (
     QFont,
+    QImage,
+    QImageReader,
     QPageLayout,
     QPageSize,
     QPainter,
@@ -20,8 +23,9 @@ from PySide6.QtGui import (
     QTextFormat,
 )
 
+from ..messages import plain_numbers
 from ..numerics.progress import SILENT, Progress
-from ..reports.report_page import Report, report_page
+from ..reports.report_page import Report, ReportPicture, report_page
 from ..tables.writing.atomic_files import atomic_write
 
 _DOTS_PER_INCH = 96
@@ -33,18 +37,21 @@ _FEW_LINES_HEIGHT = 50
 _SHORT_TABLE_ROWS = 12
 # PySide makes each enum on first use, which is safe only on the GUI thread, so they are looked up here.
 _TO_WRITE = QBuffer.OpenModeFlag.WriteOnly
+_IMAGE = QTextDocument.ResourceType.ImageResource
 _TITLE = QTextDocument.MetaInformation.DocumentTitle
 _NEW_PAGE = QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore
 _PAGE_NUMBER = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
 _LOSSLESS = QPainter.RenderHint.LosslessImageRendering
 
 
+@plain_numbers()
 def write_report(
     path: Path, report: Report, sources: Collection[Path] = (), progress: Progress = SILENT
 ) -> None:
     if path.suffix.lower() == ".pdf":
         width = _PAGE.paintRectPixels(_DOTS_PER_INCH).width()
-        data = _pdf(report_page(report, width - 2, progress.part(0, 0.6)), progress.part(0.6, 1))
+        page = report_page(report, width - 2, progress.part(0, 0.6))
+        data = _pdf(page, report.pictures.values(), progress.part(0.6, 1))
     else:
         data = report_page(report, 980, progress).encode()
     progress(1)
@@ -52,7 +59,8 @@ def write_report(
         file.write(data)
 
 
-def _pdf(page: str, progress: Progress) -> bytes:
+def _pdf(page: str, pictures: Iterable[ReportPicture], progress: Progress) -> bytes:
+    """Qt keeps the GIL while it lays out and draws, so no single call may handle more than one picture."""
     QEventLoop()  # Laying out starts timers, and this gives a worker's thread what they need.
     buffer = QBuffer()
     buffer.open(_TO_WRITE)
@@ -66,12 +74,19 @@ def _pdf(page: str, progress: Progress) -> bytes:
     document.setDefaultFont(font)
     document.setDocumentMargin(0)
     document.setUseDesignMetrics(True)
-    document.setHtml(page)
-    writer.setTitle(document.metaInformation(_TITLE))
     width = writer.width()
     height = writer.height() - _FOOTER_HEIGHT
     document.setPageSize(QSizeF(width, height))
+    for number, picture in enumerate(pictures):
+        name = f"picture-{number}"
+        page = page.replace(picture.data_url, name)
+        document.addResource(_IMAGE, QUrl(name), _decoded(picture.png))
+    document.setLayoutEnabled(False)
+    document.setHtml(page)
+    document.setLayoutEnabled(True)
+    writer.setTitle(document.metaInformation(_TITLE))
     _keep_together(document)
+    picture_tops = list(_picture_tops(document))
     footer = QRectF(0, height, width, _FOOTER_HEIGHT)
     with QPainter(writer) as painter:
         painter.setRenderHint(_LOSSLESS)
@@ -83,10 +98,28 @@ def _pdf(page: str, progress: Progress) -> bytes:
                 writer.newPage()
             painter.save()
             painter.translate(0, -number * height)
-            document.drawContents(painter, QRectF(0, number * height, width, height - 0.5))
+            start = number * height
+            end = start + height - 0.5
+            cuts = [top - 1 for top in picture_tops if start < top - 1 < end]
+            for top, bottom in pairwise([start, *cuts, end]):
+                document.drawContents(painter, QRectF(0, top, width, bottom - top))
             painter.restore()
             painter.drawText(footer, _PAGE_NUMBER, f"{number + 1} / {pages}")
     return bytes(buffer.data().data())
+
+
+def _decoded(png: bytes) -> QImage:
+    buffer = QBuffer()
+    buffer.setData(png)
+    return QImageReader(buffer).read()
+
+
+def _picture_tops(document: QTextDocument) -> Iterator[float]:
+    block = document.firstBlock()
+    while block.isValid():
+        if block.text().startswith("\N{OBJECT REPLACEMENT CHARACTER}"):
+            yield _top(block)
+        block = block.next()
 
 
 def _keep_together(document: QTextDocument) -> None:

@@ -138,17 +138,26 @@ class ExportActions:
     def _finish_report(self, path: Path, result: Result, contents: "ReportContents") -> None:
         from ...reports.report_page import Report
         from ..report_file import write_report
-        from ..report_pictures import draw, encode
+        from ..report_pictures import ReportDrawing
 
         evaluation, test = self._workspace().evaluation.for_result(result)
-        images = draw(contents, evaluation)
+        drawing = ReportDrawing(contents, evaluation)
         catalogue = self._document.plugins.catalogue
         sources = self._document.sources
 
         def work(progress: Progress) -> None:
-            write_report(path, Report(result, catalogue, evaluation, test, encode(images)), sources, progress)
+            write_report(
+                path, Report(result, catalogue, evaluation, test, drawing.encoded()), sources, progress
+            )
 
-        self._writer.write(path, work, tr("Saved the report to {name}.", name=path.name))
+        def draw_next(_nothing: None = None) -> None:
+            # An empty task between the steps lets the window respond, and lets Cancel stop the drawing.
+            if drawing.advance():
+                self._writer.enqueue(lambda _progress: None, tr("Drawing the report"), draw_next)
+            else:
+                self._writer.write(path, work, tr("Saved the report to {name}.", name=path.name))
+
+        draw_next()
 
     def _ask(self, purpose: str, title: Text, types: FileTypes, ending: str) -> Path | None:
         name = f"{self._document.stem}-{ending}"
