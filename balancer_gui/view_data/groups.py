@@ -118,7 +118,7 @@ def _heirs(earlier: Classes, later: Classes) -> dict[int, int]:
     shared = np.bincount(pairs, minlength=shape[0] * shape[1]).reshape(shape)[1:, 1:]
     overlaps = shared > 0
     is_same = overlaps & (overlaps.sum(axis=0) == 1) & (overlaps.sum(axis=1, keepdims=True) == 1)
-    heirs = dict(np.argwhere(is_same).tolist())
+    heirs = {int(old): int(new) for old, new in np.argwhere(is_same)}
     by_name = {name: label for label, name in enumerate(later.names)}
     for label, name in enumerate(earlier.names):
         if label not in heirs and name in by_name and overlaps[label, by_name[name]]:
