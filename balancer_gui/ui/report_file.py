@@ -4,6 +4,7 @@ Import this module on the GUI thread. Its functions can then run on any thread.
 """
 
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from PySide6.QtGui import (
     QImage,
     QImageReader,
     QPageLayout,
+    QPageRanges,
     QPageSize,
     QPainter,
     QPdfWriter,
@@ -60,7 +62,7 @@ def write_report(
 
 
 def _pdf(page: str, pictures: Iterable[ReportPicture], progress: Progress) -> bytes:
-    """Qt keeps the GIL while it lays out and draws, so no single call may handle more than one picture."""
+    """Qt keeps the GIL while it draws, so no single call may handle more than one picture."""
     QEventLoop()  # Laying out starts timers, and this gives a worker's thread what they need.
     buffer = QBuffer()
     buffer.open(_TO_WRITE)
@@ -81,9 +83,8 @@ def _pdf(page: str, pictures: Iterable[ReportPicture], progress: Progress) -> by
         name = f"picture-{number}"
         page = page.replace(picture.data_url, name)
         document.addResource(_IMAGE, QUrl(name), _decoded(picture.png))
-    document.setLayoutEnabled(False)
-    document.setHtml(page)
-    document.setLayoutEnabled(True)
+    with _laid_out_afterwards(document):
+        document.setHtml(page)
     writer.setTitle(document.metaInformation(_TITLE))
     _keep_together(document)
     picture_tops = list(_picture_tops(document))
@@ -108,6 +109,22 @@ def _pdf(page: str, pictures: Iterable[ReportPicture], progress: Progress) -> by
     return bytes(buffer.data().data())
 
 
+@contextmanager
+def _laid_out_afterwards(document: QTextDocument) -> Iterator[None]:
+    """Lay the document out after this block's changes, without holding up the window.
+
+    Of the calls that lay it out, only printing releases the GIL. So this prints a page that does not exist.
+    """
+    document.setLayoutEnabled(False)
+    yield
+    document.setLayoutEnabled(True)
+    nowhere = QBuffer()
+    nowhere.open(_TO_WRITE)
+    printer = QPdfWriter(nowhere)
+    printer.setPageRanges(QPageRanges.fromString("1000000"))
+    document.print_(printer)
+
+
 def _decoded(png: bytes) -> QImage:
     buffer = QBuffer()
     buffer.setData(png)
@@ -130,14 +147,15 @@ def _keep_together(document: QTextDocument) -> None:
         table = QTextCursor(block).currentTable()
         must_fit = table or block.blockFormat().headingLevel()
         if must_fit and _top(block) // height != _needed_bottom(block) // height:
-            if table:
-                moved = table.format()
-                moved.setPageBreakPolicy(_NEW_PAGE)
-                table.setFormat(moved)
-            else:
-                heading = QTextBlockFormat()
-                heading.setPageBreakPolicy(_NEW_PAGE)
-                QTextCursor(block).mergeBlockFormat(heading)
+            with _laid_out_afterwards(document):
+                if table:
+                    moved = table.format()
+                    moved.setPageBreakPolicy(_NEW_PAGE)
+                    table.setFormat(moved)
+                else:
+                    heading = QTextBlockFormat()
+                    heading.setPageBreakPolicy(_NEW_PAGE)
+                    QTextCursor(block).mergeBlockFormat(heading)
         block = table.lastCursorPosition().block().next() if table else block.next()
 
 
