@@ -22,10 +22,10 @@ from ..editors.formula_editor import FormulaEditor
 from ..editors.line_editors import OptionalNumberEditor, TextEditor
 from ..editors.list_editors import LinesEditor, OrderEditor
 from ..editors.mapping_editor import MappingEditor
+from ..grids import ReadOnlyTable
 from ..state.document import Document
 from ..widgets import (
     FoldButton,
-    ReadOnlyTable,
     as_widget,
     button,
     column,

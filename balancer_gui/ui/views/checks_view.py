@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QWidget
 
 from ...diagnostics.synthetic_rows import Checks, check_synthetic_rows
 from ...messages import Text, tr
+from ..grids import ReadOnlyTable
 from ..state.document import Document
 from ..widgets import (
     FoldButton,
-    ReadOnlyTable,
     as_widget,
     column,
     icon_label,

@@ -16,12 +16,12 @@ from ...view_data.comparison import sides
 from ...view_data.overview.class_strength import strength_word
 from ...view_data.overview.column_profile import LONG_COLUMN
 from ...view_data.overview.overview import Overview
-from ..grids import set_up_grid
+from ..grids import copy_cell, set_up_grid
 from ..plots.legend import Legend
 from ..searching import ColumnSearch, Picker
 from ..state.document import Document
 from ..theme import colours
-from ..widgets import DELETE_KEYS, SORT_KEYS, column, copy_cell, label, row, selected_rows, shortcut
+from ..widgets import DELETE_KEYS, SORT_KEYS, column, label, row, selected_rows, shortcut
 from .columns_model import ROLE_TERMS, TITLES, ColumnField, ColumnsModel
 from .columns_painting import ColumnsDelegate, ColumnsHeader
 from .view import View
