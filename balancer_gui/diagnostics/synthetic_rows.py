@@ -15,7 +15,7 @@ import numpy as np
 from ..engine.result import Result
 from ..engine.stages.block import Block, class_sample, sample
 from ..engine.stages.stage import Stage
-from ..messages import MOST_LISTED, Message, Text, in_quotes, shortened
+from ..messages import MOST_LISTED, Message, Text, in_quotes, number_text, shortened
 from ..numerics.arrays import MISSING_CODE, Flags, Ints
 from ..numerics.equal_rows import combination_codes, first_equal
 from ..numerics.progress import SILENT, Progress
@@ -72,7 +72,7 @@ class Measurement:
     def cells(self) -> list[Text]:
         if self.measure == "rate":
             title = Message("Frequency of {category}", category=self.category)
-            values: list[Text] = [f"{value:.1%}" for value in (self.real, self.synthetic)]
+            values: list[Text] = [number_text(value, ".1%") for value in (self.real, self.synthetic)]
         else:
             title = Message("Mean" if self.measure == "mean" else "Standard deviation")
             values = [Message("{value:.4r}", value=value) for value in (self.real, self.synthetic)]

@@ -186,7 +186,7 @@ class _ColumnEntries(_Entries[ColumnEdits]):
         menu.addSeparator()
         if all(column.kind == "category" and not column.encodes for column in columns):
             self._add_encoders(menu.addMenu(tr("Encode as numbers")))
-            self._add(menu, tr("Merge or rename categories"), selected.recoded)
+            self._add(menu, tr("Recode values"), selected.recoded)
         if all(column.kind in NUMERIC_KINDS for column in columns) and not self._has_target:
             self._add_normalisers(menu.addMenu(tr("Normalise")))
         if is_single:

@@ -75,7 +75,7 @@ class ReportDrawing:
             subject = tr(
                 "A scatter plot of the rows." if scene.is_single else "The rows before and after all steps."
             )
-            yield from self._render("rows", f"{subject} {scene.caption}", scatter)
+            yield from self._render("rows", f"{subject} {scene.full_caption}", scatter)
 
     def _draw_distributions(self, distributions: list[Distributions]) -> Iterator[None]:
         histograms = HistogramFigure()

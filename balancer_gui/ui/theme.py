@@ -191,7 +191,7 @@ def _palette(theme: Colours) -> QPalette:
         ((Role.PlaceholderText,), theme.muted),
         ((Role.Highlight, Role.Accent), theme.accent),
         ((Role.HighlightedText,), "#ffffff"),
-        ((Role.Link,), theme.classes[0]),
+        ((Role.Link,), theme.accent),
     ):
         for role in roles:
             palette.setColor(role, QColor(colour))

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..engine.result import Result
 from ..engine.stages.stage import Part
-from ..messages import Message, Text
+from ..messages import Message, Text, number_text
 from ..numerics import arrow
 from ..numerics.arrays import Floats, Ints
 from ..numerics.progress import SILENT, Progress
@@ -56,7 +56,7 @@ def distributions_of(
     result: Result, step: int | None, column: str, progress: Progress = SILENT
 ) -> Distributions:
     pair = sides(result, step)
-    groups = Groups.of(pair[1].stage)
+    groups = Groups.of(pair[1].stage, result)
     axes = [axis_of(side, column, salt=0) for side in pair]
     split = [_split(side, axis, groups) for side, axis in zip(pair, axes, strict=True)]
     bins = _edges(pair, column, axes, [list(by_series.values()) for by_series in split])
@@ -73,7 +73,7 @@ def distributions_of(
             progress(0.5)
             series.append(Series(group, part, counts_in(values, bins[index])))
             figures = _category_figures(series[-1], axis) if axis.ticks else _figures(values)
-            summary.append([title, groups.names[group], _PARTS[part], f"{len(values):,}", *figures])
+            summary.append([title, groups.names[group], _PARTS[part], number_text(len(values)), *figures])
         if result.outcomes and len(shown) == 1:
             template = Message(
                 "{side} (a step adds this column)" if index else "{side} (a step removes this column)"
@@ -124,13 +124,16 @@ def _figures(values: Floats) -> list[Text]:
     finite = finite_values(values)
     with np.errstate(over="ignore"):
         numbers = [*mean_and_sd(finite), finite.min(), np.median(finite), finite.max()] if len(finite) else []
-    return [f"{np.isnan(values).sum():,}", *(Message("{number:.5r}", number=number) for number in numbers)]
+    return [
+        number_text(np.isnan(values).sum()),
+        *(Message("{number:.5r}", number=number) for number in numbers),
+    ]
 
 
 def _category_figures(series: Series, axis: Axis) -> list[Text]:
     missing = series.counts[-1] if axis.ticks[-1] == MISSING_TICK else 0
     if not (total := series.counts.sum()):
-        return [f"{missing:,}", ""]
+        return [number_text(missing), ""]
     top = int(series.counts.argmax())
     commonest = Message("{label} ({share:.0%})", label=axis.ticks[top], share=series.counts[top] / total)
-    return [f"{missing:,}", commonest]
+    return [number_text(missing), commonest]

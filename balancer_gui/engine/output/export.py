@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from ... import __version__
-from ...messages import Message, Note, Refusal, english, in_quotes, merged
+from ...messages import Message, Note, Refusal, ShortList, english, in_quotes, merged
 from ...numerics import arrow
 from ...numerics.progress import SILENT, Progress
 from ...tables.columns.names import unused_name
@@ -19,7 +19,7 @@ from ...tables.formats import Formats
 from ...tables.writing import Dialect, Output, format_for, write_files
 from ...tables.writing.atomic_files import check_writable, is_same_file
 from ...tables.writing.file_writer import check_fits
-from ..result import Result
+from ..result import Outcome, Result
 from ..stages.block import Block
 from ..stages.lookup import ORIGINS
 from .columns import exported_columns, originals_of, output_of, provenance_of, weights_of, with_hidden_rows
@@ -183,12 +183,19 @@ def _output(result: Result, real: Block, new: Block, extras: Extras, notes: list
     return replace(output, labels=labels, weights=next(iter(weights), output.weights))
 
 
+def _step_in_words(outcome: Outcome) -> str:
+    """Return the step's sentence, and name the columns that the sentence only counts."""
+    names = outcome.fitted.columns
+    listed = Message("{step} ({names!q})", step=outcome.sentence, names=ShortList.of(names, most=50))
+    return english(listed if len(names) > 2 else outcome.sentence)
+
+
 def _steps_sheet(result: Result) -> Output:
     """Describe what was done to the table. Like all that is exported, this is in English."""
     source = result.source
     sheet = f", sheet {in_quotes(source.sheet)}" if source.sheet and len(source.sheets) > 1 else ""
     steps = [(result.opened, f"Open {in_quotes(source.name)}{sheet}")]
-    steps += [(outcome.after, english(outcome.sentence)) for outcome in result.outcomes if outcome.step]
+    steps += [(outcome.after, _step_in_words(outcome)) for outcome in result.outcomes if outcome.step]
     if count := len(result.first.test):
         earlier = sum(outcome.step is not None for outcome in result.outcomes[: result.head])
         hold_out = Message("Use {count:# row|# rows} as the test set", count=count)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSlider, QWidget
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
-from ...messages import Message, tr
+from ...messages import Message, localised, tr
 from ..searching import Picker
 from ..widgets import STRETCH, escape_ampersands, row
 from .typed_values import editable_text
@@ -140,7 +140,7 @@ class NumberBox(QDoubleSpinBox):
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 7) + 30)
 
     def textFromValue(self, value: float) -> str:
-        return f"{value:.14g}"
+        return localised(f"{value:.14g}", grouped=False)
 
     def valueFromText(self, text: str) -> float:
         return float(text.removesuffix(self.suffix()).replace(",", "."))

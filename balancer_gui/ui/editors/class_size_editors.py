@@ -10,7 +10,7 @@ from ...api.amounts import Amount, Sizes
 from ...api.declaration import OptionType
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
-from ...messages import Message, shortened_apart, tr
+from ...messages import Message, number_text, shortened_apart, tr
 from ..searching import Picker
 from ..widgets import column, label, row
 from .basic_editors import Editor, NumberEditor
@@ -20,7 +20,7 @@ _MOST_SIZES_LISTED = 8
 
 
 def size_change(before: int, after: int) -> str:
-    return f"{before:,}" if after == before else f"{before:,} → {after:,}"
+    return " → ".join(str(number_text(size)) for size in dict.fromkeys((before, after)))
 
 
 def _number_editor(

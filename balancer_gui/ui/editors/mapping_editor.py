@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QStyledItemDelegate, QStyleOptionViewIt
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
-from ...messages import Message, tr
+from ...messages import Message, number_text, tr
 from ..grids import Index, NamesModel, set_up_grid
 from ..searching import MIN_ITEMS_FOR_SEARCH, SearchBox
 from ..theme import colours
@@ -71,7 +71,7 @@ class MappingModel(NamesModel):
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         old = self.names[index.row()]
         field = index.column()
-        text = (old, self.mapping.get(old, ""), f"{self.counts.get(old, 0):,}")[field]
+        text = (old, self.mapping.get(old, ""), str(number_text(self.counts.get(old, 0))))[field]
         if role == _Role.DisplayRole and not text and self.has_typed_keys:
             return tr("Add an entry…") if field == _OLD else ""
         if role in (_Role.DisplayRole, _Role.EditRole):

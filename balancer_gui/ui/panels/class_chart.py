@@ -54,7 +54,7 @@ class ClassSizes(QWidget):
     def _show(self) -> None:
         if (result := self._document.displayed) is not None:
             before, after = (side.stage for side in sides(result, self._document.viewed_step))
-            groups = Groups.of(after)
+            groups = Groups.of(after, result)
             bars = []
             in_source = after.classes.counts if after.classes else after.counts
             for code in np.argsort(-in_source, kind="stable"):

@@ -201,7 +201,8 @@ class StepList(QScrollArea):
         is_selected = index == self._document.selected_step
         line = self.lines[index]
         line.show_step(index + 1, sentence, problem.level if problem else "", step.enabled, is_selected)
-        line.setToolTip(tooltip(problem.sentence if problem else ""))
+        columns = Message("{names}", names=list(outcome.fitted.columns if outcome else ()))
+        line.setToolTip(tooltip(problem.sentence if problem else columns))
 
     def _scroll_to_selected(self) -> None:
         if (index := self._document.selected_step) is not None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt
 
-from ...messages import Message, tr
+from ...messages import Message, alphabetical, number_text, tr
 from ...tables.settings import KIND_NAMES, ROLE_NAMES
 from ...view_data.overview.class_strength import strength_word
 from ...view_data.overview.column_profile import MOST_COUNTED, share_text
@@ -121,13 +121,13 @@ class ColumnsModel(NamesModel):
         if field == _Field.MISSING and not profile.missing:
             return "0"
         if field == _Field.MISSING:
-            return f"{profile.missing:,} ({share_text(profile.missing / len(stage.real))})"
+            return f"{number_text(profile.missing)} ({share_text(profile.missing / len(stage.real))})"
         if field == _Field.DISTINCT:
-            return str(_MANY_DISTINCT) if profile.distinct is None else f"{profile.distinct:,}"
+            return str(_MANY_DISTINCT if profile.distinct is None else number_text(profile.distinct))
         if field == _Field.HISTOGRAM:
             return str(profile.summary)
         if profile.strength is not None:
-            return f"{profile.strength:.2f} {strength_word(profile.strength)}"
+            return f"{number_text(profile.strength, '.2f')} {strength_word(profile.strength)}"
         if stage.classes is None:
             return tr("no target")
         if column.role == "target":
@@ -141,7 +141,7 @@ def _sort_keys(overview: Overview, field: ColumnField) -> dict[str, Any]:
     profiles = overview.profiles.items()
     match field:
         case _Field.NAME:
-            return {name: name.casefold() for name, _ in columns}
+            return {name: alphabetical(name) for name, _ in columns}
         case _Field.KIND:
             return {name: column.shown_kind for name, column in columns}
         case _Field.ROLE:

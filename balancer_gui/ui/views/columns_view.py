@@ -101,7 +101,7 @@ class ColumnsView(View):
         self._make_room(_Field.NAME, "0" * 21)
         self._make_room(_Field.KIND, *(f"{term} ▾" for term in KIND_NAMES.values()))
         self._make_room(_Field.ROLE, *(f"{term} ▾" for term in ROLE_TERMS.values()))
-        self._make_room(_Field.STRENGTH, f"00000000 0.00 {strength_word(0.9)}")
+        self._make_room(_Field.STRENGTH, f"00000000 0.00 {strength_word(0.25)}")
         self._make_room_for_counts(1000)
         header.sectionResized.connect(self._stretch_histograms)
         header.setSectionResizeMode(_Field.HISTOGRAM, QHeaderView.ResizeMode.Fixed)
@@ -135,7 +135,7 @@ class ColumnsView(View):
             self._make_room_for_counts(stage.source_rows)
 
         def begin(progress: Progress) -> Overview:
-            return Overview.start(stage, earlier, progress).advance(_FIRST_SECONDS, progress)
+            return Overview.start(stage, earlier, progress, result).advance(_FIRST_SECONDS, progress)
 
         def show(overview: Overview) -> None:
             seen = self._visible_content()

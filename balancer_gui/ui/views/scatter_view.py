@@ -113,6 +113,7 @@ class ScatterView(View):
         # A scene that was made before the latest pan must not pull the view back.
         self.figure.show_scene(scene, self.display.markers, move=settings.ranges is self.settings.ranges)
         self.caption.setText(str(scene.caption or _HINT))
+        self.caption.setToolTip(tooltip(scene.full_caption))
         self.boundary.setEnabled(len(scene.pictures[1].side.stage.class_names) > 1)
         if settings.axes == self.settings.axes:
             self._show_axes(scene)

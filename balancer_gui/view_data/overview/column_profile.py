@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ...batches.batch import NUMERIC_KINDS
 from ...engine.stages.cell_values import block_cells
 from ...engine.stages.stage import Stage
-from ...messages import Message, Text, shortened
+from ...messages import Message, Text, number_text, shortened
 from ...numerics import arrow
 from ...numerics.arrays import MISSING_CODE, Floats, Ints
 from ...numerics.cell_text import as_text
@@ -227,13 +227,13 @@ class Profiler:
         return ColumnProfile(missing, distinct, bars, _commonest(names, counts[shown] / rows), None)
 
 
-def share_text(share: float) -> str:
+def share_text(share: float) -> Message:
     """Format a share, but never as 0% if there are some rows, nor as 100% if some are left."""
     if 0 < share < 0.001:
-        return "<0.1%"
+        return Message("<{share:.1%}", share=0.001)
     if 0.999 < share < 1:
-        return ">99.9%"
-    return f"{share:.0%}" if 0.1 <= share <= 0.99 or share in (0, 1) else f"{share:.1%}"
+        return Message(">{share:.1%}", share=0.999)
+    return number_text(share, ".0%" if 0.1 <= share <= 0.99 or share in (0, 1) else ".1%")
 
 
 def _commonest(names: list[str], shares: Floats) -> Message:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...engine.result import Result
 from ...engine.stages.stage import Stage
 from ...numerics.arrays import Floats, Ints
 from ...numerics.progress import SILENT, Progress
@@ -24,10 +25,14 @@ class Overview:
 
     @classmethod
     def start(
-        cls, stage: Stage, earlier: "Overview | None" = None, progress: Progress = SILENT
+        cls,
+        stage: Stage,
+        earlier: "Overview | None" = None,
+        progress: Progress = SILENT,
+        result: Result | None = None,
     ) -> "Overview":
         """Start with the earlier profiles of the columns that are unchanged, even if they were renamed."""
-        groups = Groups.of(stage)
+        groups = Groups.of(stage, result)
         profiles = {}
         if earlier is not None and earlier.groups == groups and _same_rows(earlier.stage, stage):
             old_names = {earlier.stage.columns[name].base: name for name in earlier.profiles}

@@ -7,7 +7,7 @@ import numpy as np
 from ...engine.stages.cell_values import mixed_block_cells
 from ...engine.stages.lookup import cell_texts, gather, part_codes, row_numbers
 from ...engine.stages.stage import PARTS, Stage
-from ...messages import Message, shortened
+from ...messages import Message, localised, shortened
 from ...numerics.arrays import MISSING_CODE, Ints
 
 
@@ -88,4 +88,7 @@ def values_of(stage: Stage, row: int, first: list[str], most: int = 14) -> list[
     names = list(dict.fromkeys([*names, *stage.columns]))[:most]
     block = gather(stage, np.array([row]), names)
     cells = {name: cell_texts(mixed_block_cells(stage, block, name))[0] for name in names}
+    cells |= {
+        name: localised(cells[name], grouped=False) for name in names if stage.columns[name].holds_numbers
+    }
     return [(shortened(name, 30), shortened(cell, 40)) for name, cell in cells.items()]

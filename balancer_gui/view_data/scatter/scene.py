@@ -112,7 +112,7 @@ class SceneMaker:
         pair = sides(result, settings.step)
         last = pair[1].stage
         offered = axis_choices(*pair)
-        groups = Groups.of(last)
+        groups = Groups.of(last, result)
         choices = self._choices(result.first, last, offered, settings)
         axes = [self._axes_of(side, choices) for side in pair]
         layers = [self._layers_of(side.stage, xy, groups) for side, xy in zip(pair, axes, strict=True)]

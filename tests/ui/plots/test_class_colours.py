@@ -63,3 +63,18 @@ def test_the_legend_says_what_the_added_rows_are(four_classes, method, title):
     assert four_classes.space.scatter.figure.legend.entries["new"].text() == title
     histograms = four_classes.tab(four_classes.space.distributions).figure
     assert histograms.legend.entries["new"].text().startswith(title)
+    assert histograms.legend.entries["new"].text().startswith(title)
+
+
+def test_every_view_gives_a_class_the_same_colour(four_classes):
+    space = four_classes.space
+    add(four_classes, "recode", (four_classes.result.last.target.name,), labels={"a": "d"})
+    shown = [
+        space.scatter.scene.groups,
+        four_classes.tab(space.distributions).shown.groups,
+        four_classes.tab(space.overview).model.overview.groups,
+        space.classes.chart._groups,
+    ]
+    assert [dict(zip(groups.names, groups.styles, strict=True)) for groups in shown] == [
+        {"b": 1, "c": 2, "d": 3}
+    ] * 4
