@@ -16,7 +16,8 @@ from ..messages import Message, Note, Refusal, Text
 from ..numerics.arrays import Flags, Floats
 from ..numerics.parallel import run_tasks
 from ..numerics.progress import Progress
-from .scores import MEASURES, Scores
+from .partial_scores import PartialScores
+from .scores import MEASURES, Scores, flags_almost_none
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +70,11 @@ class Candidate:
     def is_near_chance(self) -> bool:
         return self.mean("roc_auc") < 0.6
 
+    def flags_almost_none(self, label: int) -> bool:
+        """Tell whether the class is rarely predicted. A fold that never predicts it has a precision of 0."""
+        flagged = [fold.confusion[:, label].any() for fold in self.folds if fold.confusion[label].any()]
+        return flags_almost_none(self.confusion, label) or 2 * sum(flagged) < len(flagged)
+
     def mean(self, measure: str) -> float:
         return float(self.by_fold[measure].mean())
 
@@ -94,21 +100,31 @@ class _FoldSummary:
 
 
 def cross_validate(
-    plans: Sequence[Plan], trainer: PlanTrainer, study: Study, folds: Folds, progress: Progress
+    plans: Sequence[Plan],
+    trainer: PlanTrainer,
+    study: Study,
+    folds: Folds,
+    progress: Progress,
+    partial_scores: PartialScores,
 ) -> tuple[list[Candidate], list[Note]]:
     def run(fold: Fold, part: Progress) -> list[_FoldSummary | Refusal]:
-        return [
-            outcome if isinstance(outcome, Refusal) else _FoldSummary.of(outcome, study.scored)
-            for outcome in trainer.run(study.rows.ids[fold.trained], study.rows.ids[fold.tested], part)
-        ]
+        summaries: list[_FoldSummary | Refusal] = []
+        outcomes = trainer.run(study.rows.ids[fold.trained], study.rows.ids[fold.tested], part)
+        for position, outcome in enumerate(outcomes):
+            summary = outcome if isinstance(outcome, Refusal) else _FoldSummary.of(outcome, study.scored)
+            summaries.append(summary)
+            if isinstance(summary, _FoldSummary) and isinstance(baseline := summaries[0], _FoldSummary):
+                partial_scores.add(position, summary.scores, baseline.scores)
+        return summaries
 
+    partial_scores.begin(plans, len(folds.usable))
     by_fold = run_tasks(run, folds.usable, progress.part(0, 0.93), study.threads)
     candidates: list[Candidate] = []
     notes = []
     for at, (plan, outcomes) in enumerate(zip(plans, zip(*by_fold, strict=True), strict=True)):
         progress(0.93 + 0.07 * at / len(plans))
         if refusal := next((outcome for outcome in outcomes if isinstance(outcome, Refusal)), None):
-            template = Message("{title} is left out. {why}")
+            template = Message("{title} is left out of the comparison. {why}")
             notes.append(Note.of("method_left_out", template, title=plan.title, why=refusal.message))
             continue
         twins = (candidate.risks for candidate in candidates if candidate.plan.trains_like(plan))
@@ -131,6 +147,6 @@ def _risks(summaries: Sequence[_FoldSummary], study: Study, folds: Folds) -> Ris
 def training_sampled_note(study: Study) -> Note:
     return Note.of(
         "training_sampled",
-        "Where balancing gives over {count} rows, a model is trained on a random sample of that many.",
+        "If balancing gives more than {count} rows, the model is trained on a random sample of that size.",
         count=study.most_trained,
     )

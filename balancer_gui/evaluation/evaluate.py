@@ -9,7 +9,7 @@ import numpy as np
 from ..api.method import Method
 from ..diagnostics.guards import Guards, guards_of
 from ..diagnostics.leaks import rate_used_columns
-from ..engine.plugins.catalogue import Catalogue
+from ..engine.plugins.catalogue import Catalogue, StepEntry
 from ..engine.questions import BEFORE_BALANCING, with_questions
 from ..engine.recipes.spec import RecipeSpec
 from ..engine.result import Result, Unsettled, require_settled
@@ -23,6 +23,7 @@ from ..engine.training.thresholds import Goal, Threshold
 from ..messages import Message, Note, Refusal
 from ..numerics.progress import SILENT, Progress
 from .candidates import Candidate, cross_validate
+from .partial_scores import PartialScores
 from .scores import Difference
 
 
@@ -97,6 +98,10 @@ class Evaluation:
             return 1
         return 1 / 2 if candidate.plan.trains_like(self.first_choice) else 1 / 2 / (self.comparisons - 1)
 
+    def flags_almost_no_rows(self, candidate: Candidate) -> bool:
+        """Tell whether it rarely predicts the smaller of two classes."""
+        return len(self.scored) == 1 and candidate.flags_almost_none(self.scored[0])
+
     def with_goal(self, goal: Goal) -> "Evaluation":
         return replace(self, settings=replace(self.settings, goal=goal))
 
@@ -114,7 +119,9 @@ def evaluate(
     catalogue: Catalogue,
     settings: EvaluationSettings | None = None,
     progress: Progress = SILENT,
+    partial_scores: PartialScores | None = None,
 ) -> Evaluation:
+    """Cross-validate the plans. Another thread can read `partial_scores` in the meantime."""
     result.require_complete()
     earlier = result.split.earlier_balancing
     if earlier is not None and earlier.is_synthetic is None:
@@ -126,10 +133,9 @@ def evaluate(
     guards = guards_of(result, catalogue, progress.part(0, 0.02))
     study, folds = _study_and_folds(result, model, settings, guards)
     variants, left_out = _leak_free_variants(result, catalogue, settings, guards, progress.part(0.02, 0.02))
-    slow = [entry for entry in catalogue.entries.values() if entry.traits.is_slow]
-    skipped = slow if settings.compare and settings.skip_slow else []
+    skipped = slow_methods(catalogue) if settings.compare and settings.skip_slow else []
     if skipped_titles := tuple(entry.title for entry in skipped):
-        template = Message("{titles} {titles:is|are} slow, and {titles:was|were} not compared.")
+        template = Message("{titles} {titles:was|were} not compared, because {titles:it is|they are} slow.")
         left_out.append(Note.of("slow_skipped", template, titles=skipped_titles))
     if settings.compare:
         plans = comparison_plans(result, catalogue, variants, skipped)
@@ -137,11 +143,13 @@ def evaluate(
         plans = standard_plans(result, catalogue)
     with quiet_and_single_threaded():
         trainer = PlanTrainer(result, catalogue, model, study, plans)
-        candidates, notes = cross_validate(plans, trainer, study, folds, progress.part(0.02, 1))
+        candidates, notes = cross_validate(
+            plans, trainer, study, folds, progress.part(0.02, 1), partial_scores or PartialScores()
+        )
     baseline = candidates[0]
     if settings.compare:
         candidates.sort(key=lambda candidate: -candidate.mean("pr_auc"))
-    adapters = [outcome.step.adapter for outcome in result.outcomes if outcome.step]
+    balancing, normalising = judged_steps(result)
     return Evaluation(
         settings=settings,
         model=model,
@@ -150,13 +158,26 @@ def evaluate(
         candidates=tuple(candidates),
         baseline=baseline,
         first_choice=first_choice(result.recipe, catalogue),
-        balancing=_distinct_titles(adapter.method for adapter in adapters if adapter.balances),
-        normalising=_distinct_titles(adapter.method for adapter in adapters if adapter.normalises),
+        balancing=balancing,
+        normalising=normalising,
         skipped=skipped_titles,
         folds=folds,
         order_column=result.split.order.name if result.split.order else None,
         guards=guards,
         notes=(*study.notes, *folds.notes, *left_out, *notes),
+    )
+
+
+def slow_methods(catalogue: Catalogue) -> list[StepEntry]:
+    return [entry for entry in catalogue.entries.values() if entry.traits.is_slow]
+
+
+def judged_steps(result: Result) -> tuple[tuple[Message, ...], tuple[Message, ...]]:
+    """Return the titles of the steps that balance, and of those that normalise."""
+    adapters = [outcome.step.adapter for outcome in result.outcomes if outcome.step]
+    return (
+        _distinct_titles(adapter.method for adapter in adapters if adapter.balances),
+        _distinct_titles(adapter.method for adapter in adapters if adapter.normalises),
     )
 
 
@@ -178,8 +199,8 @@ def _study_and_folds(
     if settings.goal and len(study.scored) > 1:
         raise Refusal.of(
             "threshold_needs_two_classes",
-            "A cut-off needs two classes, and the target has {count}. "
-            "Merge them into two, or give no cost or recall.",
+            "A threshold needs two classes, but the target has {count}. Merge them into two classes, or do "
+            "not set a cost or a minimum recall.",
             count=len(result.first.class_names),
         )
     return study, folds
@@ -196,7 +217,8 @@ def _leak_free_variants(
         columns = rate_used_columns(_run_variant(result, catalogue, variant, progress), progress)
         if leaking := [column.name for column in columns if column.leaks and column.name not in known]:
             template = Message(
-                "{title} is left out: it uses {columns}, which {columns:gives|give} the class away."
+                "{title} is left out of the comparison because of possible data leakage: it uses "
+                "{columns}, which {columns:predicts|predict} the target almost perfectly."
             )
             notes.append(Note.of("variant_leaks", template, "warning", columns=leaking, title=title))
         else:

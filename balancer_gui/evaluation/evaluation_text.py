@@ -9,7 +9,7 @@ from .evaluate import Evaluation
 from .final_test import FinalTest
 from .verdict import Verdict, verdict_on
 
-SETTLE_FIRST = Message("Settle the warnings first: until then, the scores may be too good.")
+SETTLE_FIRST = Message("Fix the warnings first, because the scores may look better than they are.")
 
 
 def cautions(evaluation: Evaluation) -> list[Note]:
@@ -37,6 +37,10 @@ def per_1000(count: float) -> str:
     return f"{count:,.0f}" if count >= 9.95 else f"{count:.2g}"
 
 
+def _rounded_count(count: float) -> float:
+    return round(count) if count >= 9.95 else float(f"{count:.2g}")
+
+
 def raw_threshold_text(threshold: Threshold) -> str:
     """Format the raw threshold, rounded down: many rows may have just that value, and must be flagged."""
     return f"{float(Context(prec=3, rounding=ROUND_DOWN).create_decimal(repr(threshold.raw_value))):g}"
@@ -50,22 +54,24 @@ def threshold_sentences(evaluation: Evaluation, candidate: Candidate) -> Message
     if (threshold := evaluation.threshold_of(candidate)) is None or evaluation.rare_name is None:
         return None
     if candidate.is_near_chance:
-        return Message("No cut-off is advised for a model that does little better than guessing.")
+        return Message(
+            "No threshold is recommended, because the model is only a little better than guessing."
+        )
     goal = evaluation.settings.goal
     if goal.min_recall is not None:
         rule = Message(
-            "Flag a row as {rare!q} when its calibrated risk is {risk} or more, to find at least {recall} of "
-            "them."
+            "To reach a recall of {recall}, flag a row as {rare!q} if its calibrated probability is {risk} "
+            "or more."
         )
     elif goal.miss_cost is not None:
         rule = Message(
-            "Flag a row as {rare!q} when its calibrated risk is {risk} or more, since a miss costs as much "
-            "as {cost}."
+            "A missed row costs as much as {cost}, so flag a row as {rare!q} if its calibrated probability "
+            "is {risk} or more."
         )
     else:
         rule = Message(
-            "Flag a row as {rare!q} when its calibrated risk is {risk} or more, if a miss costs as much as "
-            "{cost}, which is the ratio of the classes."
+            "Flag a row as {rare!q} if its calibrated probability is {risk} or more. This assumes that a "
+            "missed row costs as much as {cost}, which is the ratio of the class sizes."
         )
     rule = Message(
         rule,
@@ -75,12 +81,12 @@ def threshold_sentences(evaluation: Evaluation, candidate: Candidate) -> Message
         cost=false_alarms(threshold.miss_cost),
     )
     effect = Message(
-        "On the model's own scale, that is {raw}. "
-        "Of 1,000 rows, it finds {found}, misses {missed}, and raises {alarms} false alarms.",
+        "Before calibration, this threshold is {raw}. Per 1,000 rows, expect {found} found, {missed} "
+        "missed and {alarms}.",
         raw=raw_threshold_text(threshold),
         found=per_1000(threshold.found),
         missed=per_1000(threshold.missed),
-        alarms=per_1000(threshold.false_alarms),
+        alarms=false_alarms(_rounded_count(threshold.false_alarms)),
     )
     return Message.join([rule, effect, recall_shortfall(goal, threshold)])
 
@@ -90,7 +96,8 @@ def recall_shortfall(goal: Goal, threshold: Threshold) -> Text:
     if goal.min_recall is None or threshold.recall >= goal.min_recall - 0.02:
         return ""
     return Message(
-        "On other rows than it was chosen on, it finds only {recall:.0%}, so ask for more.",
+        "In cross-validation, this threshold reaches a recall of only {recall:.0%}. Set a higher minimum "
+        "recall.",
         recall=threshold.recall,
     )
 
@@ -100,8 +107,8 @@ def threshold_key(evaluation: Evaluation) -> Text:
     if (threshold := evaluation.threshold_of(evaluation.baseline)) is None:
         return ""
     return Message(
-        "The cut-off is a calibrated risk, and 'Raw' is the same on the model's own scale. "
-        "Counts are per 1,000 rows, and the cost takes a miss as {cost}.",
+        "The threshold is a calibrated probability, and the raw threshold is its value before calibration. "
+        "The counts and the cost are per 1,000 rows, and a missed row costs as much as {cost}.",
         cost=false_alarms(threshold.miss_cost),
     )
 
@@ -109,8 +116,8 @@ def threshold_key(evaluation: Evaluation) -> Text:
 def pr_auc_in_words(evaluation: Evaluation) -> Message:
     sizes = evaluation.baseline.confusion.sum(axis=1)
     return Message(
-        "PR-AUC says how well the rows of a class come first when all are ranked by risk: "
-        "1 is perfect, and guessing gives about {chance:.2r}.",
+        "PR-AUC (average precision) measures how well the model finds the rows of a class. A perfect model "
+        "scores 1, and guessing scores about {chance:.2r}.",
         chance=sizes[list(evaluation.scored)].mean() / sizes.sum(),
     )
 
@@ -119,9 +126,11 @@ def method_sentences(evaluation: Evaluation) -> Message:
     """Say how the scores were made, and add the notes that are not warnings."""
     folds = evaluation.folds
     scores = Message(
-        "Scores averaged over the classes: mean ± standard deviation over {count} folds, with {model!l}."
+        "The model is {model!l}. Each score is averaged over the classes, and is shown as the mean ± "
+        "standard deviation of {count} folds."
         if evaluation.rare_name is None
-        else "Scores for class {rare!q}: mean ± standard deviation over {count} folds, with {model!l}.",
+        else "The model is {model!l}. Each score is for class {rare!q}, and is shown as the mean ± "
+        "standard deviation of {count} folds.",
         rare=evaluation.rare_name,
         count=len(folds.usable),
         model=evaluation.model.entry.title,
@@ -129,28 +138,31 @@ def method_sentences(evaluation: Evaluation) -> Message:
     design = None
     if folds.in_time:
         design = Message(
-            "Each is a stretch of time, in the file's order, and trains only on earlier rows."
+            "The folds follow the order of the file, and each model is trained only on earlier rows."
             if evaluation.order_column is None
-            else "Each is a stretch of time, by {column}, and trains only on earlier rows.",
+            else "The folds follow the order of {column}, and each model is trained only on earlier rows.",
             column=in_quotes(evaluation.order_column or ""),
         )
     elif folds.repeats > 1:
         design = Message(
-            "They are {k} stratified folds, drawn {n} times.", k=folds.per_repeat, n=folds.repeats
+            "Stratified {k}-fold cross-validation was repeated {n} times.",
+            k=folds.per_repeat,
+            n=folds.repeats,
         )
     baseline = verdict_on(evaluation).baseline
+    adjusted = Message("The lower limits are adjusted for {count} comparisons.", count=evaluation.comparisons)
     sentences = [
         scores,
         design,
-        Message("Steps are fitted inside each fold, and only real rows are scored."),
-        Message("Differences are in PR-AUC, from {baseline!q}.", baseline=baseline.title),
+        Message("The steps are fitted separately in each fold, and only real rows are scored."),
         Message(
-            "Their intervals are at 95%, with lower ends that allow for trying {count} ways."
-            if evaluation.comparisons > 1
-            else "Their intervals are at 95%.",
-            count=evaluation.comparisons,
+            "Each difference is the change in PR-AUC from {baseline!q}, with its 95% confidence interval.",
+            baseline=baseline.title,
         ),
-        Message("Recall, precision and F1 are with no cut-off chosen. For Brier, lower is better."),
+        adjusted if evaluation.comparisons > 1 else None,
+        Message(
+            "Recall, precision and F1 use each method's default threshold. A lower Brier score is better."
+        ),
     ]
     return Message.join([*sentences, *(note.message for note in evaluation.notes if note.level != "warning")])
 
@@ -159,25 +171,25 @@ def final_test_sentences(test: FinalTest) -> Message:
     evaluation = test.evaluation
     recipe = test.candidates[1]
     score = Message(
-        "On the {rows:# held-out row|# held-out rows}, this recipe scores a PR-AUC of {score:.2f} "
-        "(very likely {low:.2f} to {high:.2f}), where the folds gave {in_folds:.2f}.",
+        "On the {rows:# test row|# test rows}, this recipe has a PR-AUC of {score:.2f} (95% confidence "
+        "interval {low:.2f} to {high:.2f}). In cross-validation, it had {in_folds:.2f}.",
         rows=len(test.ids),
         score=recipe.scores.means["pr_auc"],
         low=recipe.pr_auc_interval[0],
         high=recipe.pr_auc_interval[1],
         in_folds=recipe.candidate.mean("pr_auc"),
     )
-    difference = Message("It differs from no balancing by {amount}.", amount=recipe.difference.message)
+    difference = Message("The difference from no balancing is {amount}.", amount=recipe.difference.message)
     sentences = [score, difference] if evaluation.balancing else [score]
     if evaluation.rare_name is not None:
         counts = recipe.scores.confusion
         rare = evaluation.scored[0]
         hits = Message(
-            "At a risk of {risk} or more, it finds {found} of the {total} rows of class {rare!q}, "
-            "and raises {alarms:# false alarm|# false alarms}."
+            "With a threshold of {risk}, the model finds {found} of {total:# row|# rows} of class {rare!q} "
+            "and gives {alarms:# false alarm|# false alarms}."
             if recipe.threshold and evaluation.settings.goal
-            else "With no cut-off chosen, it finds {found} of the {total} rows of class {rare!q}, "
-            "and raises {alarms:# false alarm|# false alarms}.",
+            else "With its default threshold, the model finds {found} of {total:# row|# rows} of class "
+            "{rare!q} and gives {alarms:# false alarm|# false alarms}.",
             risk=recipe.threshold and percent(recipe.threshold.value),
             found=counts[rare, rare],
             total=counts[rare].sum(),
@@ -190,12 +202,14 @@ def final_test_sentences(test: FinalTest) -> Message:
 
 def final_test_method(test: FinalTest) -> Message:
     wilson = Message(
-        "Recall and precision are at the chosen cut-off, with Wilson's 95% intervals for two classes."
+        "Recall and precision use the chosen threshold. For two classes, they have 95% Wilson confidence "
+        "intervals."
         if test.evaluation.settings.goal
-        else "Recall and precision are with no cut-off chosen, with Wilson's 95% intervals for two classes."
+        else "Recall and precision use each method's default threshold. For two classes, they have 95% "
+        "Wilson confidence intervals."
     )
     bootstrap = Message(
-        "Those of PR-AUC come from drawing the test rows {count} times, the same for every model.",
+        "The intervals for PR-AUC come from {count} bootstrap samples of the test rows.",
         count=test.resamples,
     )
     remarks = [note.message for note in test.notes if note.level != "warning"]

@@ -92,14 +92,14 @@ def require_test_rows(result: Result) -> None:
     if not len(result.first.test):
         raise Refusal.of(
             "no_test_set",
-            "No rows are held out for a final test. Hold some out first.",
+            "The final test needs a test set. Add a test set first.",
             flag="--test-share 0.2",
         )
     if np.count_nonzero(result.first.test.class_counts(len(result.first.class_names))) < 2:
         raise Refusal.of(
             "too_few_test_classes",
-            "The held-out rows have only one class, so they cannot show how well a model tells classes "
-            "apart. Hold out a larger share, or split in another way.",
+            "The test set contains only one class, so a model cannot be scored on it. Make the test set "
+            "larger, or split the rows in another way.",
         )
 
 
@@ -114,17 +114,19 @@ def final_test(
     if not study.can_score(rows):
         raise Refusal.of(
             "test_classes_differ",
-            "The held-out rows lack the classes that the training rows teach. Split in another way.",
+            "The test set has too few of the classes that are in the training rows. Split the rows in "
+            "another way.",
         )
     if left_out := len(result.first.test) - len(rows):
         template = Message(
-            "{count:# held-out row is|# held-out rows are} not scored, for having no class that takes part."
+            "{count:# test row is|# test rows are} not scored, because {count:its|their} class is missing "
+            "or was not used in training."
         )
         notes.append(Note.of("test_rows_unscored", template, "warning", count=left_out))
     plans = [candidate.plan for candidate in evaluation.candidates]
     with quiet_and_single_threaded():
         trainer = PlanTrainer(result, catalogue, evaluation.model, study, plans)
-        outcomes = trainer.run(study.rows.ids, rows.ids, progress.part(0, 0.7))
+        outcomes = list(trainer.run(study.rows.ids, rows.ids, progress.part(0, 0.7)))
     candidates = compress(evaluation.candidates, (isinstance(outcome, Predictions) for outcome in outcomes))
     by_candidate = [outcome for outcome in outcomes if isinstance(outcome, Predictions)]
     if any(predictions.trained_on_sample for predictions in by_candidate):

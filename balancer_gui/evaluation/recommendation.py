@@ -9,8 +9,8 @@ from .candidates import Candidate
 from .evaluate import Evaluation
 from .scores import LEAST_CHANGE, Difference
 
-_KEEP = Message("Keep the recipe and export")
-_USE_WEIGHTS = Message("Export weights instead")
+_KEEP = Message("Export the table")
+_USE_WEIGHTS = Message("Export with weights")
 
 
 @dataclass(frozen=True)
@@ -31,18 +31,21 @@ def recommendation_for(
         return _take_the_gain(subject, own)
     judges_normalising = baseline is not evaluation.baseline
     if judges_normalising and (normalising := evaluation.normalising_difference) and normalising.likely_harms:
-        sentence = Message("Do without {steps}.", steps=(*evaluation.normalising, *evaluation.balancing))
-        return Recommendation("use", baseline, Message("Keep only the preparing steps"), sentence)
+        sentence = Message(
+            "Remove {steps} from the recipe.", steps=(*evaluation.normalising, *evaluation.balancing)
+        )
+        return Recommendation("use", baseline, Message("Remove these steps"), sentence)
     if not evaluation.balancing and not evaluation.settings.compare:
         sentence = Message(
-            "Keep the recipe: its normalising does no clear harm."
+            "Keep the recipe. Normalising does not clearly lower the score."
             if judges_normalising
-            else "Keep the recipe. Preparing steps are not judged here: to judge one, "
-            "compare a variant without it."
+            else "Keep the recipe. To evaluate a preparing step, compare this recipe with one that does "
+            "not have the step."
         )
     elif difference.outcome == "cannot_tell" and subject is own and difference.mean > LEAST_CHANGE:
         sentence = Message(
-            "Keep the recipe for now: it may help, and only more rows of the small class would settle it."
+            "Keep the recipe for now, because it may help. To be sure, you need more rows of the minority "
+            "class."
         )
     else:
         return _do_not_resample(evaluation, own)
@@ -51,7 +54,7 @@ def recommendation_for(
 
 def _take_the_gain(best: Candidate, own: Candidate) -> Recommendation:
     if best.plan.weighted:
-        sentence = Message("Make no new rows, and give the model weights instead.")
+        sentence = Message("Train on the real rows with class weights, instead of adding or removing rows.")
         return Recommendation("weights", best, _USE_WEIGHTS, sentence)
     if best is own:
         return Recommendation("keep", own, _KEEP, Message("Keep the recipe."))
@@ -63,21 +66,19 @@ def _do_not_resample(evaluation: Evaluation, own: Candidate) -> Recommendation:
     weights = evaluation.named("class_weights")
     assert weights is not None
     if about_equal(evaluation.baseline.confusion.sum(axis=1)):
-        sentence = Message("Do not balance: the classes are about equal already.")
+        sentence = Message("Do not balance, because the classes are already about the same size.")
     elif weights.is_near_chance:
         sentence = Message(
-            "Do not balance. Look for columns that say more about the class, or try another model."
+            "Do not balance. Add columns that predict the target better, or try another model."
         )
     elif evaluation.difference(weights).mean < -LEAST_CHANGE:
         sentence = Message(
-            "Do not balance: class weights seem to lower the score too. Train on the real rows as they are."
+            "Train on the real rows without balancing. Do not use class weights, because they seem to "
+            "lower the score."
         )
     else:
-        sentence = Message(
-            "Do not resample. Train on the real rows with class weights, "
-            "which do the same job with no new rows."
-        )
+        sentence = Message("Do not add or remove rows. Train on the real rows with class weights instead.")
         return Recommendation("weights", weights, _USE_WEIGHTS, sentence)
     if own is evaluation.baseline:
         return Recommendation("keep", own, _KEEP, sentence)
-    return Recommendation("use", evaluation.baseline, Message("Take the balancing out"), sentence)
+    return Recommendation("use", evaluation.baseline, Message("Remove the balancing"), sentence)

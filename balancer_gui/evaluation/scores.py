@@ -15,7 +15,7 @@ MEASURES = {
     "f1": Message("F1"),
     "pr_auc": Message("PR-AUC"),
     "roc_auc": Message("ROC-AUC"),
-    "brier": Message("Brier"),
+    "brier": Message("Brier score"),
 }
 RECALLS = np.linspace(0, 1, 101)
 """These are the edges of a precision-recall curve's steps."""
@@ -24,6 +24,8 @@ Judgement: TypeAlias = Literal["gain", "harm", "no_useful_gain", "cannot_tell"]
 
 LEAST_CHANGE = 0.01
 _USEFUL_GAIN = 0.02
+_FEW_FLAGGED = 0.1
+"""This is a share of the rows that really have the class."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,6 +99,11 @@ class Difference:
 
     def __str__(self) -> str:
         return str(self.message)
+
+
+def flags_almost_none(confusion: Ints | Floats, label: int) -> bool:
+    """Tell whether the class is predicted so rarely that its precision means little."""
+    return bool(confusion[:, label].sum() < _FEW_FLAGGED * confusion[label].sum())
 
 
 def signed(value: float) -> str:

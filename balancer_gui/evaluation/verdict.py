@@ -1,5 +1,6 @@
 """Decides whether the recipe, or the best of the compared methods, helps, and words that and the evidence."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,18 +12,18 @@ from .scores import Difference, Judgement, signed
 
 HEADLINES: dict[Judgement, Message] = {
     "gain": Message("It helps"),
-    "harm": Message("It does harm"),
+    "harm": Message("It lowers the score"),
     "no_useful_gain": Message("No useful gain"),
-    "cannot_tell": Message("Cannot tell"),
+    "cannot_tell": Message("No clear gain"),
 }
 _PR_AUC_CHANGES: dict[Judgement, Message] = {
     "gain": Message("With {subject}, PR-AUC rises from {before:.3f} to {after:.3f}."),
-    "harm": Message("With {subject}, PR-AUC does not rise but falls, from {before:.3f} to {after:.3f}."),
+    "harm": Message("With {subject}, PR-AUC falls from {before:.3f} to {after:.3f}."),
     "no_useful_gain": Message(
-        "With {subject}, PR-AUC does not rise usefully: it goes from {before:.3f} to {after:.3f}."
+        "With {subject}, PR-AUC goes from {before:.3f} to {after:.3f}, which is not a useful gain."
     ),
     "cannot_tell": Message(
-        "With {subject}, PR-AUC goes from {before:.3f} to {after:.3f}, which could be chance."
+        "With {subject}, PR-AUC goes from {before:.3f} to {after:.3f}, which may be due to chance."
     ),
 }
 _RECALL_AND_PRECISION = {
@@ -67,20 +68,20 @@ def verdict_on(evaluation: Evaluation) -> Verdict:
     model = evaluation.model.entry.title
     if subject.plan.trains_like(baseline.plan) and not compares:
         claim = Message(
-            "The recipe has no balancing or normalising to judge, so it scores the same as no balancing."
+            "The recipe has no balancing or normalising step, so there is no difference to measure."
         )
         evidence = Message(
-            "With {model!l} as the model, PR-AUC is {score:.3f}.", model=model, score=subject.mean("pr_auc")
+            "With {model!l}, PR-AUC is {score:.3f}.", model=model, score=subject.mean("pr_auc")
         )
     else:
         rare = evaluation.rare_name
         template = (_comparison_claim if compares else _recipe_claim)(difference.outcome, rare is not None)
         claim = Message(template, model=model, subject=name, rare=rare, count=evaluation.comparisons)
+        if difference.outcome in ("cannot_tell", "no_useful_gain"):
+            claim = Message.join([claim, _gain_ruled_out(evaluation, difference)])
         evidence = evidence_for(evaluation, subject, baseline)
     if subject.is_near_chance and baseline.is_near_chance:
-        caveat = Message(
-            "The model is little better than guessing: what it is given says little about the class."
-        )
+        caveat = Message("The model is only a little better than guessing.")
         claim = Message.join([claim, caveat])
     details = tuple(_details(evaluation, subject, baseline))
     recommendation = recommendation_for(evaluation, subject, baseline, difference)
@@ -92,7 +93,7 @@ def evidence_for(evaluation: Evaluation, subject: Candidate, baseline: Candidate
     scores = {"before": baseline.mean("pr_auc"), "after": subject.mean("pr_auc")}
     change = Message(_PR_AUC_CHANGES[difference.outcome], subject=_name_of(subject), **scores)
     interval = Message(
-        "That is {mean} from {baseline!q} (very likely {low} to {high}).",
+        "The difference from {baseline!q} is {mean} (95% confidence interval {low} to {high}).",
         mean=signed(difference.mean),
         baseline=baseline.title,
         low=signed(difference.low),
@@ -122,7 +123,7 @@ def _best_of_comparison(evaluation: Evaluation) -> tuple[Candidate, Candidate, T
     order = ("gain", "cannot_tell", "no_useful_gain", "harm")
     others = [candidate for candidate in evaluation.candidates if candidate is not evaluation.baseline]
     best = min(others, key=lambda candidate: order.index(evaluation.difference(candidate).outcome))
-    name = Message("weighting the classes") if best.plan.weighted else _name_of(best)
+    name = Message("class weighting") if best.plan.weighted else _name_of(best)
     return best, evaluation.baseline, name
 
 
@@ -132,66 +133,69 @@ def _name_of(candidate: Candidate) -> Text:
     return Message("{title!l}", title=candidate.title) if is_standard else candidate.title
 
 
+def _gain_ruled_out(evaluation: Evaluation, difference: Difference) -> Message:
+    """Say how large a gain is ruled out. In a comparison, that must be true of every method."""
+    if evaluation.settings.compare:
+        highest = max(evaluation.difference(candidate).high for candidate in evaluation.candidates)
+        template = Message("For every method, a gain of more than {limit:.3f} in PR-AUC can be ruled out.")
+    else:
+        highest = difference.high
+        template = Message("A gain of more than {limit:.3f} in PR-AUC can be ruled out.")
+    return Message(template, limit=max(math.ceil(1000 * highest), 1) / 1000)
+
+
 def _recipe_claim(outcome: Judgement, has_two_classes: bool) -> Message:
     if outcome == "gain":
         return Message(
-            "With {model!l} as the model, {subject} helps to pick out the rows of class {rare!q}."
+            "With {model!l}, {subject} improves the predictions for class {rare!q}."
             if has_two_classes
-            else "With {model!l} as the model, {subject} helps to tell the classes apart."
+            else "With {model!l}, {subject} improves the predictions."
         )
     if outcome == "harm":
         return Message(
-            "With {model!l} as the model, {subject} makes it harder to pick out the rows of class {rare!q}."
+            "With {model!l}, {subject} makes the predictions for class {rare!q} worse."
             if has_two_classes
-            else "With {model!l} as the model, {subject} makes it harder to tell the classes apart."
+            else "With {model!l}, {subject} makes the predictions worse."
         )
     if outcome == "no_useful_gain":
         return Message(
-            "With {model!l} as the model, {subject} does not really help to pick out the rows of class "
-            "{rare!q}."
+            "With {model!l}, {subject} gives no useful gain for class {rare!q}."
             if has_two_classes
-            else "With {model!l} as the model, {subject} does not really help to tell the classes apart."
+            else "With {model!l}, {subject} gives no useful gain."
         )
     return Message(
-        "With {model!l} as the model, these rows do not show whether {subject} helps to pick out the rows of "
-        "class {rare!q}."
+        "With {model!l}, the data does not show whether {subject} improves the predictions for class "
+        "{rare!q}."
         if has_two_classes
-        else "With {model!l} as the model, these rows do not show whether {subject} helps to tell the "
-        "classes apart."
+        else "With {model!l}, the data does not show whether {subject} improves the predictions."
     )
 
 
 def _comparison_claim(outcome: Judgement, has_two_classes: bool) -> Message:
     if outcome == "gain":
         return Message(
-            "With {model!l} as the model, {subject} helps to pick out the rows of class {rare!q}. "
-            "It is the best clear gain among {count} ways of balancing."
+            "With {model!l}, {subject} improves the predictions for class {rare!q}. "
+            "It has the largest clear gain of {count:# method|# methods}."
             if has_two_classes
-            else "With {model!l} as the model, {subject} helps to tell the classes apart. "
-            "It is the best clear gain among {count} ways of balancing."
+            else "With {model!l}, {subject} improves the predictions. "
+            "It has the largest clear gain of {count:# method|# methods}."
         )
     if outcome == "harm":
         return Message(
-            "With {model!l} as the model, all {count} ways of balancing make it harder to pick out the rows "
-            "of class {rare!q}."
+            "With {model!l}, every method makes the predictions for class {rare!q} worse."
             if has_two_classes
-            else "With {model!l} as the model, all {count} ways of balancing make it harder to tell the "
-            "classes apart."
+            else "With {model!l}, every method makes the predictions worse."
         )
     if outcome == "no_useful_gain":
         return Message(
-            "With {model!l} as the model, none of {count} ways of balancing really helps to pick out the "
-            "rows of class {rare!q}."
+            "With {model!l}, no method gives a useful gain for class {rare!q}."
             if has_two_classes
-            else "With {model!l} as the model, none of {count} ways of balancing really helps to tell the "
-            "classes apart."
+            else "With {model!l}, no method gives a useful gain."
         )
     return Message(
-        "With {model!l} as the model, none of {count} ways of balancing clearly helps to pick out the rows "
-        "of class {rare!q}, but these rows do not rule out that {subject} does."
+        "With {model!l}, no method clearly improves the predictions for class {rare!q}."
         if has_two_classes
-        else "With {model!l} as the model, none of {count} ways of balancing clearly helps to tell the "
-        "classes apart, but these rows do not rule out that {subject} does."
+        else "With {model!l}, no method clearly improves the predictions."
     )
 
 
@@ -199,9 +203,10 @@ def _details(evaluation: Evaluation, subject: Candidate, baseline: Candidate) ->
     unbalanced = evaluation.baseline
     if evaluation.balancing and not evaluation.settings.compare:
         yield _recall_and_precision(evaluation, subject, baseline)
-        if threshold := evaluation.named("threshold"):
+        threshold = evaluation.named("threshold")
+        if threshold and not evaluation.flags_almost_no_rows(threshold):
             yield Message(
-                "Only moving the threshold, with no new rows, gives a recall of {recall:.2f} and a precision "
+                "Adjusting the threshold without balancing gives a recall of {recall:.2f} and a precision "
                 "of {precision:.2f}.",
                 recall=threshold.mean("recall"),
                 precision=threshold.mean("precision"),
@@ -215,14 +220,14 @@ def _details(evaluation: Evaluation, subject: Candidate, baseline: Candidate) ->
     rarest = min(evaluation.scored, key=lambda label: rates[label] or 1)
     if subject.mean_probabilities[rarest] > 1.1 * max(rates[rarest], unbalanced.mean_probabilities[rarest]):
         yield Message(
-            "Balancing inflates the probabilities: the model gives {name!q} {mean:.1%} on average, where the "
-            "true rate is {rate:.1%}. Calibrate them before reading them as risks.",
+            "Balancing makes the predicted probabilities too high. For class {name!q}, their mean is "
+            "{mean:.1%}, but the true rate is {rate:.1%}. Calibrate them before you use them.",
             name=evaluation.class_names[rarest],
             mean=subject.mean_probabilities[rarest],
             rate=rates[rarest],
         )
     if evaluation.settings.compare and evaluation.difference(subject).outcome == "gain":
-        yield Message("The best of many is partly luck, so confirm it with the final test on held-out rows.")
+        yield Message("The best method may have won partly by chance, so confirm it with the final test.")
 
 
 def _recall_and_precision(evaluation: Evaluation, subject: Candidate, baseline: Candidate) -> Message:
@@ -233,12 +238,14 @@ def _recall_and_precision(evaluation: Evaluation, subject: Candidate, baseline: 
     def change(measure: str) -> Message:
         return Message("{old:.2f} to {new:.2f}", old=baseline.mean(measure), new=subject.mean(measure))
 
-    if baseline.confusion[:, list(evaluation.scored)].any():
-        template = _RECALL_AND_PRECISION[clear_outcome("recall"), clear_outcome("precision")]
-    elif clear_outcome("recall") == "gain":
-        template = Message("Recall rises ({recall}): without balancing, the model flags no row at all.")
-    else:  # It cannot fall from 0.
+    if evaluation.flags_almost_no_rows(baseline):
         template = Message(
-            "Recall does not clearly change ({recall}): without balancing, the model flags no row at all."
+            "The model flags almost no rows, with or without balancing."
+            if evaluation.flags_almost_no_rows(subject)
+            else "Without balancing, the model flags almost no rows. With it, recall goes from {recall}."
         )
+    elif evaluation.flags_almost_no_rows(subject):
+        template = Message("With balancing, the model flags almost no rows, and recall goes from {recall}.")
+    else:
+        template = _RECALL_AND_PRECISION[clear_outcome("recall"), clear_outcome("precision")]
     return Message(template, recall=change("recall"), precision=change("precision"))

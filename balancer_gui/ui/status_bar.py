@@ -1,5 +1,6 @@
 """Shows the table's size, the latest message and the progress of running work in the status bar."""
 
+import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -13,9 +14,26 @@ from .state.document import Document
 from .widgets import STRETCH, as_widget, button, label, named, row, tooltip
 from .workers import Worker
 
+_LEAST_SECONDS_TO_ESTIMATE = 3
+_LEAST_SHARE_TO_ESTIMATE = 0.03
+
+
+def time_left_text(seconds_so_far: float, share: float) -> str:
+    """Estimate the time left from the speed so far. The text is empty while it is too early to know."""
+    if seconds_so_far < _LEAST_SECONDS_TO_ESTIMATE or not _LEAST_SHARE_TO_ESTIMATE <= share < 1:
+        return ""
+    seconds = seconds_so_far * (1 - share) / share
+    if seconds < 7.5:
+        return tr("A few seconds left")
+    if seconds < 55:
+        return tr("About {count:# second|# seconds} left", count=10 * round(seconds / 10))
+    if seconds < 90 * 60:
+        return tr("About {count:# minute|# minutes} left", count=round(seconds / 60))
+    return tr("About {count:# hour|# hours} left", count=round(seconds / 3600))
+
 
 class ProgressIndicator(QWidget):
-    """Shows progress and Cancel for the first of these workers that is busy. Quick work never shows it."""
+    """Shows progress, the time left and Cancel for the first busy worker. Quick work never shows it."""
 
     def __init__(self, cancels: Mapping[Worker, Callable[[], None]]) -> None:
         super().__init__()
@@ -28,8 +46,9 @@ class ProgressIndicator(QWidget):
         self.forewarning.hide()
         self.bar = named(QProgressBar(maximum=1000, textVisible=False), tr("Progress"))
         self.bar.setFixedSize(160, 12)
+        self.time_left = label(style="muted")
         self.cancel_button = button(tr("Cancel"), self.cancel)
-        row(self.task_label, self.bar, self.cancel_button, on=self)
+        row(self.task_label, self.bar, self.time_left, self.cancel_button, on=self)
         self._timer = QTimer(self)
         self._timer.setInterval(150)
         self._timer.timeout.connect(self._show_progress)
@@ -48,6 +67,7 @@ class ProgressIndicator(QWidget):
         if self._busy_worker() is None:
             self._timer.stop()
             self.task_label.clear()
+            self.time_left.clear()
             self.forewarning.hide()
             self.hide()
         elif not self._timer.isActive():
@@ -56,6 +76,9 @@ class ProgressIndicator(QWidget):
     def _show_progress(self) -> None:
         if (worker := self._busy_worker()) and (task := worker.latest_task):
             self.task_label.setText(f"{str(task.label)[:50]}…")
+            time_left = time_left_text(time.monotonic() - task.started, task.share)
+            self.time_left.setText(time_left)
+            self.time_left.setVisible(bool(time_left))
             self.forewarning.setText(str(task.forewarning))
             self.forewarning.setVisible(bool(task.forewarning))
             self.bar.setValue(int(task.share * 1000))

@@ -135,7 +135,7 @@ def test_a_plugins_model_is_listed_and_used_and_its_faults_are_named(balancer, t
     ]
     assert "gives way to the method 'linear' of the plugin 'mine.py'" in listed.err
     flags = ["evaluate", table, "--step", "trees", "--model", "bayes", "--repeats", "1"]
-    assert "5 folds, with naive Bayes" in balancer(*flags).out
+    assert "The model is naive Bayes" in balancer(*flags).out
     failure = balancer(*flags, "--model-option", "broken=true", status=1).err
     assert "The plugin 'mine.py' failed" in failure
     assert "Choose another model" in failure
@@ -186,7 +186,7 @@ def test_the_report_opens_with_what_to_do_and_has_a_whole_methods_section(balanc
     text = html.unescape(page)
     opening = text.partition("<h2>")[0]
     assert found["recommendation"]["text"] in opening
-    assert "when its calibrated risk is 20% or more" in opening
+    assert "if its calibrated probability is 20% or more" in opening
     methods = text.partition("For a methods section")[2].partition("<h2>")[0]
     for fact in (
         "2 classes (160 'a' and 40 'b')",

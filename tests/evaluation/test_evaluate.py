@@ -108,8 +108,8 @@ def test_several_classes_with_tiny_ones_are_macro_averaged_under_a_warning():
     found = answer(run(blobs([60, 30, 2, 1], apart=6), step("smote"), target="label"))
     assert found["recipe"]["recall"] > 0.8
     assert "averaged over the classes" in found["method"]
-    assert "Class 'd' has one row" in " ".join(found["notes"])
-    assert "Class 'c' has under 10 rows" in found["verdict"]
+    assert "Class 'd' has only one row" in " ".join(found["notes"])
+    assert "Class 'c' has fewer than 10 rows" in found["verdict"]
 
 
 def test_compare_ranks_the_recipe_its_variants_and_every_resampler_and_allows_for_their_number():
@@ -129,7 +129,9 @@ def test_compare_ranks_the_recipe_its_variants_and_every_resampler_and_allows_fo
         "random_under amount=0.5",
     }
     assert {one["name"] for one in found["candidates"]} == defaults | more
-    assert "fewer rows is left out. Its steps remove other test rows" in " ".join(found["notes"])
+    assert "fewer rows is left out of the comparison. Its steps remove different test rows" in " ".join(
+        found["notes"]
+    )
     scores = [one["pr_auc"] for one in found["candidates"]]
     assert scores == sorted(scores, reverse=True)
     for name, steps in (

@@ -112,6 +112,6 @@ def test_the_final_test_of_several_classes_scores_each():
 def test_test_rows_without_the_scored_class_are_refused():
     labels = ["stray", *["a", "a", "a", "b"] * 20, *["a", "stray"] * 10]
     result = run(blobs([101]).assign(label=labels), hold_out=HoldOut(), in_order=True)
-    with pytest.raises(Refusal, match="lack the classes") as refused:
+    with pytest.raises(Refusal, match="too few of the classes") as refused:
         final_test(result, built_ins(), evaluated(result))
     assert refused.value.kind == "test_classes_differ"

@@ -29,14 +29,14 @@ def test_the_outcome_follows_from_the_interval(mean, low, high, outcome):
 def test_a_true_gain_with_30_rare_rows_is_found_and_kept():
     found = answer(run(simulated.true_gain(np.random.default_rng(0)), step("smote")), repeats=None)
     assert (found["outcome"], found["recommendation"]["action"], found["folds"]) == ("gain", "keep", 25)
-    assert found["verdict"].startswith("It helps. With logistic regression as the model, SMOTE")
+    assert found["verdict"].startswith("It helps. With logistic regression, SMOTE")
 
 
 def test_the_verdict_admits_no_gain_and_names_inflated_probabilities():
     evaluation = evaluated(run(GYM, step("smote")), repeats=2)
     found = as_json(evaluation)
     assert (found["outcome"], found["recommendation"]["action"]) == ("no_useful_gain", "weights")
-    assert "inflates the probabilities" in found["verdict"]
+    assert "probabilities too high" in found["verdict"]
     assert evaluation.named("threshold").mean("recall") > evaluation.baseline.mean("recall") + 0.2
     assert [one.confusion.sum(axis=1).tolist() for one in evaluation.candidates] == [[1800, 200]] * 4
 
@@ -62,7 +62,7 @@ def test_on_mammography_recall_rises_and_pr_auc_does_not(balancer):
     assert found["none"]["recall"] == pytest.approx(0.40, abs=0.04)
     assert found["recipe"]["recall"] == pytest.approx(0.85, abs=0.04)
     assert "Recall rises" in told["verdict"]
-    assert "PR-AUC does not rise" in told["verdict"]
+    assert "PR-AUC falls" in told["verdict"]
     ranked = answer(run(table, step("quantile")), repeats=None)
     assert (ranked["untouched"]["pr_auc"], ranked["recipe"]["pr_auc"]) == pytest.approx(
         (0.62, 0.56), abs=0.01

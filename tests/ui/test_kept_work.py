@@ -62,7 +62,7 @@ def test_every_table_comes_back_with_its_steps_however_many_came_between(start, 
     for k, path in enumerate(tables, 1):
         analyst.open(path)
         assert analyst.result.recipe.steps[0].options["k"] == k
-    assert "work on this table is back: 1 step" in analyst.notes()
+    assert "work on this table was restored (1 step)" in analyst.notes()
 
 
 def test_starting_over_is_kept_too_and_can_be_undone(start, table):

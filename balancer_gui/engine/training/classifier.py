@@ -24,7 +24,7 @@ from ..stages.stage import Stage
 from .study import Study
 
 _CELLS_AT_ONCE = 200_000
-_IF_MODEL_FAILS = Message("Choose another model, or ask the plugin's author.")
+_IF_MODEL_FAILS = Message("Choose another model, or contact the plugin's author.")
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,8 @@ class ChosenModel:
         if labels.min() == labels.max():
             raise Refusal.of(
                 "one_class_left",
-                "The steps leave only one class to learn from. Change them so that they keep two.",
+                "The steps leave only one class in the training rows. Change them so that at least two "
+                "classes remain.",
             )
         with (
             calling_plugin(self.entry.plugin, _IF_MODEL_FAILS),

@@ -100,16 +100,17 @@ def _too_few_folds(rule: SplitRule) -> Refusal:
     if rule.times is None:
         return Refusal.of(
             "too_few_groups",
-            "Too few groups hold the smaller classes to make folds. Choose another group column, or none.",
+            "Cross-validation is not possible, because too few groups contain the minority classes. Choose "
+            "another group column, or split the rows without groups.",
             flag=ROW_BY_ROW.flag,
         )
     return Refusal.of(
         "too_few_periods",
-        "Taken by {column}, too few stretches of time hold more than one class to make folds. "
-        "If the table is sorted by class or has few dates, choose another column, or a random split."
+        "Cross-validation in the order of {column} is not possible, because too few time periods contain "
+        "more than one class. Choose another column, or split the rows at random."
         if rule.order
-        else "Taken in the file's order, too few stretches of time hold more than one class to make folds. "
-        "If the table is sorted by class or has few dates, choose another column, or a random split.",
+        else "Cross-validation in the order of the file is not possible, because too few parts of the file "
+        "contain more than one class. Order the rows by a date column, or split them at random.",
         column=rule.order and in_quotes(rule.order.name),
     )
 
@@ -118,32 +119,41 @@ def _notes(result: Result, study: Study, count: int, unusable: int) -> Iterator[
     rule = result.split
     sizes = dict(zip((result.first.class_names[label] for label in study.classes), study.sizes, strict=True))
     if count < _FOLDS:
-        yield Note.of("few_folds", "There are only {n} folds, since the smaller classes are so few.", n=count)
+        yield Note.of(
+            "few_folds",
+            "Cross-validation uses only {n} folds, because the minority classes have very few rows.",
+            n=count,
+        )
     if unusable:
         yield Note.of(
             "folds_left_out",
-            "{count:# fold is|# folds are} left out, for having only one class to learn from or to test.",
+            "{count:# fold is|# folds are} left out, because {count:its|their} rows have too few classes "
+            "to train and score a model.",
             "warning",
             count=unusable,
         )
     if single := [name for name, size in sizes.items() if size == 1]:
         yield Note.of(
             "class_unscored",
-            "{classes:Class {classes} has|Classes {classes} have} one row: trained on, but never scored.",
+            "{classes:Class {classes} has|Classes {classes} each have} only one row, so {classes:it "
+            "is|they are} used for training but not scored.",
             classes=single,
         )
     if tiny := [name for name, size in sizes.items() if 1 < size < 2 * _FOLDS]:
         yield Note.of(
             "class_tiny",
-            "{classes:Class {classes} has|Classes {classes} have} under {least} rows, so {classes:its|their} "
-            "scores are largely chance. Only more such rows would give an answer to trust.",
+            "{classes:Class {classes} has|Classes {classes} have} fewer than {least} rows, so "
+            "{classes:its|their} scores are not reliable. Collect more rows of {classes:this class|these "
+            "classes}.",
             "warning",
             classes=tiny,
             least=2 * _FOLDS,
         )
     if rule.group:
         yield Note.of(
-            "folds_grouped", "Rows that share a {columns} stay in one fold.", columns=[rule.group.name]
+            "folds_grouped",
+            "Rows with the same value in {columns} stay in the same fold.",
+            columns=[rule.group.name],
         )
     if (
         rule.order
@@ -152,7 +162,8 @@ def _notes(result: Result, study: Study, count: int, unusable: int) -> Iterator[
     ):
         yield Note.of(
             "undated_left_out",
-            "The {count:# row|# rows} with no {columns} {count:takes|take} no part.",
+            "{count:# row is|# rows are} left out of cross-validation, because {count:its|their} value in "
+            "{columns} is missing.",
             columns=[rule.order.name],
             count=undated,
         )

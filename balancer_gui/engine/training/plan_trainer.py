@@ -1,6 +1,6 @@
 """Runs the steps of each way of training (a `Plan`) on one fold, trains the model, and predicts test rows."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -49,8 +49,8 @@ class PlanTrainer:
         self._twins = [list(map(plan.trains_like, plans)).index(True) for plan in plans]
         """For each plan, this is the position of the first that trains as it does."""
 
-    def run(self, trained_ids: Ints, tested_ids: Ints, progress: Progress) -> list[Predictions | Refusal]:
-        """Return each plan's predictions. Only an optional plan may have a Refusal in their place."""
+    def run(self, trained_ids: Ints, tested_ids: Ints, progress: Progress) -> Iterator[Predictions | Refusal]:
+        """Yield each plan's predictions in turn. Only an optional plan may have a Refusal in their place."""
         runner = Runner(self._catalogue, _CACHE_BYTES)
         splits: dict[Stage, Stage] = {}
         by_plan: list[Predictions | Refusal] = []
@@ -71,7 +71,7 @@ class PlanTrainer:
                 if isinstance(first, Predictions) and not np.array_equal(first.ids, predictions.ids):
                     raise Refusal.of(
                         "plans_not_comparable",
-                        "Its steps remove other test rows, so the scores cannot be compared.",
+                        "Its steps remove different test rows, so the scores cannot be compared.",
                     )
                 if plan.moves_threshold:
                     relative = predictions.probabilities / np.maximum(split.counts[self._study.classes], 1)
@@ -81,7 +81,7 @@ class PlanTrainer:
                 if not plan.optional:
                     raise
                 by_plan.append(_copy_of(refusal))
-        return by_plan
+            yield by_plan[-1]
 
     def _start(self, plan: Plan) -> tuple[Stage, int] | Refusal:
         """Return the stage that the plan goes on from, and how many of its steps made that stage."""
@@ -99,7 +99,7 @@ class PlanTrainer:
         if not has_rows or not np.array_equal(_rows(stage, rows.ids).labels, rows.labels):
             return Refusal.of(
                 "plans_not_comparable",
-                "Its first steps leave other rows or classes, so the scores cannot be compared.",
+                "Its first steps keep different rows or classes, so the scores cannot be compared.",
             )
         return replace(stage, classes_fixed=True), head
 
@@ -114,13 +114,13 @@ class PlanTrainer:
         if not last.number_names and not last.category_names:
             raise Refusal.of(
                 "no_features",
-                "There is no feature for a model to learn from. Make at least one column a feature.",
+                "The model has no features to learn from. Give at least one column the role of feature.",
             )
         if not study.can_score(last.test):
             raise Refusal.of(
                 "too_few_test_classes",
-                "The steps leave test rows of too few classes to score. "
-                "Move the steps that remove rows to the top.",
+                "After the steps, the rows to be scored have too few classes. Move the steps that remove "
+                "rows to the top of the recipe.",
             )
         probabilities = self._model.probabilities(last, study, seed, plan.weighted, progress.part(0.3, 1))
         truth = np.searchsorted(study.classes, last.test.labels)

@@ -57,12 +57,14 @@ def make_study(result: Result, most_rows: int) -> Study:
     if np.count_nonzero(sizes > 1) < 2:
         raise Refusal.of(
             "too_few_classes",
-            "Evaluating needs a target with two classes of at least 2 rows each. Choose such a target.",
+            "An evaluation needs a target with at least two classes of 2 or more rows each. Choose another "
+            "target.",
         )
     notes = []
     if synthetic := len(result.first.real) - len(real):
         template = Message(
-            "The {count:# row|# rows} that an earlier balancing made {count:takes|take} no part."
+            "{count:# row is|# rows are} left out, because {count:it was|they were} added by earlier "
+            "balancing."
         )
         notes.append(Note.of("made_rows_left_out", template, count=synthetic))
     classes = np.flatnonzero(sizes)
@@ -70,8 +72,8 @@ def make_study(result: Result, most_rows: int) -> Study:
         classes = _sampled_classes(sizes)
         rows = rows.where(np.isin(rows.labels, classes))
         template = Message(
-            "The scores are for {count} of the {total} classes, from the largest to the smallest. With all "
-            "of them, a model would score lower. To judge the whole table, merge classes."
+            "The scores cover only {count} of the {total} classes, so they look better than they would for "
+            "all classes. To evaluate the whole table, merge some classes."
         )
         notes.append(Note.of("classes_sampled", template, "warning", count=len(classes), total=total))
     sizes = sizes[classes]
@@ -86,8 +88,8 @@ def make_study(result: Result, most_rows: int) -> Study:
     if share < 1:
         rows = _sampled_rows(rows, share, result.recipe.seed)
         template = Message(
-            "The models use a sample of {count} of the {total} rows, in the same proportions, but with up to "
-            "{least} rows of a very small class."
+            "The models use a stratified sample of {count} of the {total} rows. A very small class keeps "
+            "up to {least} rows."
         )
         note = Note.of("rows_sampled", template, count=len(rows), total=sizes.sum(), least=_LEAST_OF_A_CLASS)
         notes.append(note)

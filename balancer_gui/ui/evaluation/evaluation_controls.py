@@ -1,6 +1,7 @@
 """Provides the controls that choose an evaluation's model, and that pin a recipe for later comparison."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import partial
 from itertools import count
 from typing import Any
@@ -26,9 +27,9 @@ class ModelPicker(QWidget):
         self._plugins = document.plugins
         self._options: dict[str, dict[str, Any]] = defaultdict(dict)
         self.picker = Picker(tr("Model"), lambda _: self._follow_choice(), letters=16)
-        self._options_button = button(tr("Options…"), self._ask_for_options)
+        self._options_button = button(tr("Set model options…"), self._ask_for_options)
         self.editors: dict[str, Editor] = {}
-        row(label(tr("with")), self.picker, self._options_button, on=self)
+        row(label(tr("Model:")), self.picker, self._options_button, STRETCH, on=self)
         self._plugins.changed.connect(self._offer)
         self._offer()
 
@@ -40,9 +41,13 @@ class ModelPicker(QWidget):
     def options(self) -> dict[str, Any]:
         return dict(self._options[self.model])
 
-    def _offer(self) -> None:
+    def choose(self, model: str, options: Mapping[str, Any]) -> None:
+        self._options[model] = dict(options)
+        self._offer(model)
+
+    def _offer(self, model: str = "") -> None:
         models = self._plugins.catalogue.models.values()
-        self.picker.offer([(entry.title, entry.id) for entry in models], self.model)
+        self.picker.offer([(entry.title, entry.id) for entry in models], model or self.model)
         self._follow_choice()
 
     def _follow_choice(self) -> None:
@@ -75,6 +80,8 @@ class ModelPicker(QWidget):
 
 
 class PinButton(QPushButton):
+    changed = Signal()
+
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
@@ -94,12 +101,13 @@ class PinButton(QPushButton):
             self._pinned = others
         else:
             titles = [outcome.title for outcome in result.outcomes if outcome.step]
-            name = tr("Pin {number:d}", number=next(self._numbers))
-            template = Message("{name}: {steps}" if titles else "{name}: no step")
+            name = tr("Pinned recipe {number:d}", number=next(self._numbers))
+            template = Message("{name}: {steps}" if titles else "{name}: no steps")
             self._pinned[tr(template, name=name, steps=ShortList.of(titles, 3))] = result.recipe
-            text = tr("These steps are {name}. Change them, and then compare methods.", name=name)
+            text = tr("The steps are pinned as {name!q}. Change them, and then compare methods.", name=name)
             self._document.message_posted.emit(text)
         self._show()
+        self.changed.emit()
 
     def _forget_table(self) -> None:
         self._pinned = {}
@@ -107,7 +115,13 @@ class PinButton(QPushButton):
         self._show()
 
     def _show(self) -> None:
-        self.setText(tr("Pin" if self.others(self._document.recipe) == self._pinned else "Unpin"))
-        hint = tr("Keep these steps, so that Compare methods ranks them beside later ones.")
-        pinned = tr("Pinned: {titles}.", titles="; ".join(self._pinned)) if self._pinned else ""
+        self.setText(
+            tr(
+                "Pin this recipe"
+                if self.others(self._document.recipe) == self._pinned
+                else "Unpin this recipe"
+            )
+        )
+        hint = tr("A pinned recipe is included when you compare methods.")
+        pinned = tr("Pinned recipes: {titles}.", titles="; ".join(self._pinned)) if self._pinned else ""
         self.setToolTip(tooltip(Message.join([hint, pinned])))

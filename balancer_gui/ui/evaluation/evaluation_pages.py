@@ -34,22 +34,21 @@ from ..widgets import STRETCH, ReadOnlyTable, as_widget, button, column, label, 
 from .threshold_panel import ThresholdPanel
 
 _FINAL_TEST_INTRODUCTION = Message(
-    "When the recipe, the model and the cut-off are settled, train on all training rows and score the "
-    "{count:# held-out row|# held-out rows}. Do it once: whatever is changed after a look at those scores is "
-    "fitted to those rows."
+    "The final test trains the model on all training rows and scores it on the {count:# test row|# test "
+    "rows}. Run it only once, after you have chosen the recipe, the model and the threshold."
 )
-_NO_TEST_SET = Message("A final test needs rows that took no part in any choice, and none are held out.")
-_ALL_REUSED = Message("All these test rows {times:have been used once before|have been used # times before}.")
+_NO_TEST_SET = Message("The final test needs a test set, and this recipe does not have one.")
+_ALL_REUSED = Message("These test rows {times:have been used once before|have been used # times before}.")
 _SOME_REUSED = Message(
-    "{rows} of these test rows {times:have been used once before|have been used # times before}."
+    "{rows:# of these test rows has|# of these test rows have} been used {times:once|# times} before."
 )
 _REUSED = Message(
-    "{reuse} If the recipe was changed after a look at their scores, they flatter it. "
-    "Only fresh rows can give a fair test now."
+    "{reuse} If you changed the recipe after you saw their scores, the new scores look better than they "
+    "are. A fair test needs rows that were not used before."
 )
 _SEEN_BEFORE = Message(
-    "These rows took part in an evaluation before they were held out. "
-    "If it decided between many methods, their scores flatter the winner a little."
+    "These rows were used in an evaluation before they became test rows. If you chose a method from that "
+    "evaluation, its scores may look a little better than they are."
 )
 
 
@@ -78,7 +77,7 @@ class EvaluationPages(QWidget):
         plots = as_widget(halves)
         self.tabs.addTab(self._differences_page, tr("Differences"))
         self.tabs.addTab(plots, tr("Curves"))
-        self.tabs.addTab(self.figures, tr("Figures"))
+        self.tabs.addTab(self.figures, tr("Scores"))
         self.tabs.addTab(self.final_test, tr("Final test"))
         self._by_class = as_widget(column(self._classes_title, self.classes))
         self._side = QWidget()
@@ -100,7 +99,7 @@ class EvaluationPages(QWidget):
         self.calibration.setVisible(is_binary)
         self._by_class.setVisible(not is_binary)
         self._choose(verdict.recommendation.candidate if is_binary else verdict.subject)
-        self._evidence.setText(f"{verdict.evidence} {pr_auc_in_words(evaluation)}")
+        self._evidence.setText(str(verdict.evidence))
         self._columns.setStretch(1, 3 if is_binary else 4)
 
     def show_picture(self) -> QWidget:
@@ -134,7 +133,7 @@ class EvaluationPages(QWidget):
             return
         self.chosen = candidate
         evidence = "" if candidate is self._baseline else evidence_for(evaluation, candidate, self._baseline)
-        self._evidence.setText(str(Message.join([evidence, pr_auc_in_words(evaluation)])))
+        self._evidence.setText(str(evidence or pr_auc_in_words(evaluation)))
         self.differences.show_differences(evaluation, self._baseline, candidate)
         self._keep_room_for_evidence()
         self.curves.show_curves(evaluation, candidate, colours())
@@ -142,7 +141,7 @@ class EvaluationPages(QWidget):
         if candidate.risks:
             self.calibration.show_risks(candidate.risks, colours())
         else:
-            self._classes_title.setText(tr("Each class, with '{title}'", title=candidate.title))
+            self._classes_title.setText(tr("Scores by class for {title!q}", title=candidate.title))
             self.classes.fill(class_table(evaluation, candidate))
         self._use_goal(evaluation.settings.goal)
 
@@ -181,7 +180,7 @@ class FiguresPage(QWidget):
             self.scores.fill([[*cells, ""] for cells in table])
         for index, candidate in enumerate(self._candidates):
             if evaluation.settings.compare and not candidate.plan.weighted:
-                use = button(tr("Use"), partial(self.adopted.emit, candidate))
+                use = button(tr("Use this method"), partial(self.adopted.emit, candidate))
                 use.setAccessibleName(tr("Use {title}", title=candidate.title))
                 self.scores.setCellWidget(index, len(table[0]), use)
         self._layout.setStretch(0, len(table) + 1)
@@ -209,9 +208,9 @@ class FinalTestPage(QWidget):
         """For each table, this records how often each row was tested, and whether it was in any folds."""
         self.text = label(wrap=True)
         self.warning = label(style="alarm", wrap=True)
-        self.scores = ReadOnlyTable(tr("Scores on the held-out rows"))
+        self.scores = ReadOnlyTable(tr("Scores on the test set"))
         self._method = label(style="muted", wrap=True)
-        self._hold_out = button(tr("Hold out {share:.0%}", share=HoldOut().share), self._hold_rows_out)
+        self._hold_out = button(tr("Add a test set"), self._hold_rows_out)
         self.run = button(tr("Run the final test"), self.requested.emit)
         self._save = button(tr("Save the predictions…"), lambda: self.predictions_requested.emit(self.test))
         buttons = row(self._hold_out, self.run, self._save, STRETCH)
@@ -258,4 +257,4 @@ class FinalTestPage(QWidget):
 
     def _hold_rows_out(self) -> None:
         recipe = self._document.recipe.with_hold_out(HoldOut().share)
-        self._document.edit(recipe, Message("the hold-out"))
+        self._document.edit(recipe, Message("adding a test set"))

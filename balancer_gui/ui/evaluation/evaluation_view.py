@@ -1,48 +1,49 @@
-"""Shows the "Did it help?" tab, which evaluates the recipe on request and gives the verdict.
+"""Shows the Model tab, which asks "Did it help?", evaluates the recipe on request and gives the answer.
 
 A button puts the recommended steps into the recipe. The tab has its own worker, so the preview stays live.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result, Unsettled
 from ...engine.training.thresholds import Goal
+from ...evaluation.answer import Answer
 from ...evaluation.candidates import Candidate
-from ...evaluation.evaluate import Evaluation, EvaluationSettings, evaluate
-from ...evaluation.evaluation_text import SETTLE_FIRST, cautions
+from ...evaluation.evaluate import Evaluation, EvaluationSettings, evaluate, judged_steps
 from ...evaluation.final_test import FinalTest, final_test, require_test_rows
+from ...evaluation.partial_scores import PartialScores
 from ...evaluation.verdict import Verdict, verdict_on
-from ...messages import Message, Note, Remedy, Text, shortened, tr
+from ...messages import Message, Note, Remedy, Text, tr
 from ...numerics.progress import Progress
 from ..state.document import Document
+from ..state.kept_answers import KeptAnswer, KeptAnswers
 from ..status_bar import ProgressIndicator
 from ..widgets import (
     STRETCH,
+    FoldButton,
     as_widget,
     button,
     column,
     escape_ampersands,
-    icon_label,
     label,
     row,
     scroll_area,
     set_text_style,
-    tooltip,
 )
 from ..workers import Worker
-from .evaluation_controls import ModelPicker, PinButton
+from .answer_panel import AnswerPanel, KeptDetails
 from .evaluation_pages import EvaluationPages
+from .run_panel import PartialScoresPanel, RunPanel
 
-_INTRODUCTION = Message(
-    "Balancing does not always help. Evaluate trains a model with and without this recipe, and scores it "
-    "on real rows that it has not seen. Compare methods does the same for the other ways of balancing."
-)
+_FILE_CHANGED = Message("These scores are out of date, because the file has changed.")
+_RECIPE_CHANGED = Message("These scores are out of date, because the recipe has changed.")
+_MODEL_CHANGED = Message("These scores are out of date, because the model or its options have changed.")
 _Findings = tuple[Evaluation, Verdict, FinalTest | None]
 
 
@@ -54,34 +55,40 @@ class EvaluationView(QWidget):
         self._document = document
         self._worker = Worker(self)
         self.verdict: Verdict | None = None
+        """This is None for a kept answer, which has only sentences and tables."""
+        self._kept: KeptAnswer | None = None
+        self._kept_answers = KeptAnswers(self, document)
         self._scored: tuple[object, object] = (None, None)
         """These are the source and the recipe that the scores on show were made from."""
         self._test: FinalTest | None = None
-        self.evaluate = button(tr("Evaluate"), partial(self.start, compare=False))
-        self.compare = button(tr("Compare methods"), partial(self.start, compare=True))
-        compare_all = partial(self.start, compare=True, with_slow=True)
-        self.compare_slow = button(tr("Try the slow ones too"), compare_all)
-        self.pin = PinButton(document)
-        self.model = ModelPicker(document)
+        self._last_compared = False
+        self._remedies: Sequence[Remedy] = ()
+        self.question = label(tr("Did it help?"), "title")
+        self.controls = RunPanel(document, self.start)
+        self.evaluate = self.controls.evaluate
+        self.model = self.controls.model
         self.progress_indicator = ProgressIndicator({self._worker: self._worker.cancel})
-        self.message = label(wrap=True)
+        self.partial_scores = PartialScoresPanel()
+        self.message = label(style="alarm", wrap=True)
+        self._remedy_buttons = [button("", partial(self._use_remedy_at, position)) for position in range(3)]
         self.stale = label(style="alarm", wrap=True)
         self.answer = AnswerPanel(self._take_recommendation, self._use_remedy)
+        self.details = FoldButton(tr("Details"))
         self.pages = EvaluationPages(document)
-        self.question = label(style="muted", wrap=True)
-        self._stack = QStackedWidget()
-        self._remedies: Sequence[Remedy] = ()
-        self._remedy_buttons = [button("", partial(self._use_remedy_at, position)) for position in range(3)]
+        self.kept_details = KeptDetails()
+        self._leak_question = label(style="muted", wrap=True)
         self._lay_out()
-        self._worker.busy_changed.connect(self._offer_slow_methods)
-        self._worker.refused.connect(self._show_refusal)
+        self._worker.busy_changed.connect(self._follow_worker)
+        self._worker.refused.connect(self._show_message)
+        self._kept_answers.found.connect(self._show_kept)
+        self.details.toggled.connect(self._show_parts)
         self.pages.figures.adopted.connect(self._adopt)
         self.pages.final_test.requested.connect(partial(self.start, compare=False, on_test=True))
         self.model.changed.connect(self._refresh)
         document.result_changed.connect(self._refresh)
         document.recipe_changed.connect(self._forget_refusal)
         document.opened.connect(self._forget_table)
-        self._show_message(_INTRODUCTION)
+        self._show_message("")
 
     @property
     def evaluation(self) -> Evaluation | None:
@@ -91,45 +98,47 @@ class EvaluationView(QWidget):
         is_current = self._scored == (result.source, result.recipe) and self.evaluation is not None
         return (self.evaluation, self._test) if is_current else (None, None)
 
-    def start(self, compare: bool, on_test: bool = False, with_slow: bool = False) -> None:
-        self._document.with_result(partial(self._submit, compare, on_test, with_slow))
+    def start(self, compare: bool, on_test: bool = False) -> None:
+        self._document.with_result(partial(self._submit, compare, on_test))
 
     def _lay_out(self) -> None:
+        """Stack the sections in one scrolling column, where a further section can follow the last."""
+        self._refusal = as_widget(column(self.message, row(*self._remedy_buttons, STRETCH)))
+        self._answer_section = as_widget(column(self.stale, self.answer, self._leak_question, self.details))
+        progress = self.progress_indicator
+        sections = column(
+            self.question,
+            self.controls,
+            row(progress, STRETCH),
+            progress.forewarning,
+            self._refusal,
+            self.partial_scores,
+            self._answer_section,
+            self.pages,
+            self.kept_details,
+            margin=10,
+        )
+        for tall in (self.partial_scores, self.pages):
+            sections.setStretchFactor(tall, 1)
+        sections.addStretch()
         area = scroll_area(tr("Evaluation"))
-        self._title = label(style="title")
-        for part in (self._title, self.message):
-            part.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        answers = row(STRETCH, *self._remedy_buttons, STRETCH)
-        waiting = column(STRETCH, self._title, self.message, answers, STRETCH, STRETCH, margin=60)
-        area.setWidget(as_widget(column(self.stale, self.answer, self.pages, self.question, grow=self.pages)))
-        self._stack.addWidget(as_widget(waiting))
-        self._stack.addWidget(area)
-        left = (self.evaluate, self.compare, self.model, self.compare_slow)
-        controls = row(*left, STRETCH, self.progress_indicator, self.pin)
-        layout = column(controls, self.progress_indicator.forewarning, self._stack, on=self)
-        layout.setContentsMargins(0, 6, 0, 0)
+        area.setWidget(as_widget(sections))
+        column(area, on=self)
 
-    def _submit(self, compare: bool, on_test: bool, with_slow: bool, result: Result) -> None:
+    def _submit(self, compare: bool, on_test: bool, result: Result) -> None:
         catalogue = self._document.plugins.catalogue
         known = self.for_result(result)[0]
-        adapters = [outcome.step.adapter for outcome in result.outcomes if outcome.step]
-        has_steps = any(adapter.balances or adapter.normalises for adapter in adapters)
-        settings = EvaluationSettings(
-            model=self.model.model,
-            model_options=self.model.options,
-            # With nothing to judge, the question is what would help.
-            compare=compare or not (has_steps or on_test),
-            skip_slow=not with_slow,
-            variants=self.pin.others(result.recipe),
-            goal=self._goal_for(result),
-        )
-        known = known if known and not self._model_differs(known) else None
+        known = known if known and not self._model_differs(known.settings) else None
+        # With nothing to judge, the question is what would help.
+        compare = compare or not (any(judged_steps(result)) or on_test)
+        settings = replace(self.controls.settings_for(result), compare=compare, goal=self._goal_for(result))
         reuse = self.pages.final_test.reuse_warning(result)
+        partial_scores = PartialScores()
 
         def work(progress: Progress) -> _Findings | Note:
             try:
                 if not on_test:
-                    evaluation = evaluate(result, catalogue, settings, progress)
+                    evaluation = evaluate(result, catalogue, settings, progress, partial_scores)
                     return evaluation, verdict_on(evaluation), None
                 require_test_rows(result)
                 own = known if known and not known.settings.compare else None
@@ -142,86 +151,134 @@ class EvaluationView(QWidget):
 
         self._worker.cancel()
         self._worker.submit(work, partial(self._show, result), label=tr("Evaluating"))
+        if not on_test:
+            self._last_compared = compare
+            self.partial_scores.follow(partial_scores, compare)
+            self._show_parts()
 
     def _goal_for(self, result: Result) -> Goal:
         """Return the analyst's cost or recall goal if the classes are unchanged, or else the default."""
         known = self.evaluation
         return known.settings.goal if known and known.class_names == result.first.class_names else Goal()
 
+    def _follow_worker(self) -> None:
+        if not self._worker.busy:
+            self.partial_scores.stop()
+            self._show_parts()
+
     def _show(self, result: Result, found: _Findings | Note) -> None:
         if isinstance(found, Note):
-            self._show_message(found.message, tr("No answer yet"), found.remedies)
+            self._show_message(found.message, found.remedies)
             return
         earlier = self.for_result(result)[1]
         evaluation, self.verdict, test = found
+        self._kept = None
         self._test = test or (earlier if earlier and earlier.evaluation.model == evaluation.model else None)
         self._scored = (result.source, result.recipe)
+        answer = Answer.of(evaluation, self.verdict, self._test)
+        self._kept_answers.keep(answer, result.recipe, evaluation.settings)
         self.pages.final_test.count_use(result, test)
-        self.answer.show_verdict(evaluation, self.verdict)
+        self.answer.show_answer(answer, evaluation)
         self.pages.show_evaluation(evaluation, self.verdict)
-        self.question.setText(str(evaluation.guards.question or ""))
-        self._stack.setCurrentIndex(1)
+        self._leak_question.setText(str(evaluation.guards.question))
+        self.message.clear()
+        if test is None:
+            self._fold_details()
         self.answer_changed.emit()
         if evaluation.balancing or evaluation.settings.compare:
             self._document.recommend(self.verdict.recommendation)
         self._refresh()
 
-    def _show_message(self, text: Text, title: Text = "", remedies: Sequence[Remedy] = ()) -> None:
-        self._remedies = remedies
-        for position, remedy_button in enumerate(self._remedy_buttons):
-            remedy_button.setText(str(remedies[position].label if position < len(remedies) else ""))
-            remedy_button.setVisible(position < len(remedies))
-        self.verdict = None
-        self._test = None
-        self._title.setText(str(title) or tr("Did it help?"))
-        self.message.setText(str(text))
-        self._stack.setCurrentIndex(0)
+    def _show_kept(self, kept: KeptAnswer) -> None:
+        self._kept = kept
+        self.answer.show_answer(kept.answer, None)
+        self.kept_details.show_answer(kept.answer)
+        self._leak_question.clear()
+        if kept.has_model:
+            self.model.choose(kept.model, kept.model_options)
         self.answer_changed.emit()
         self._refresh()
 
-    def _show_refusal(self, reason: str) -> None:
-        self._show_message(reason or _INTRODUCTION, tr("No answer") if reason else "")
+    def _show_message(self, text: Text, remedies: Sequence[Remedy] = ()) -> None:
+        """Show why there is no answer, in place of any earlier one. With no text, show only the question."""
+        self._remedies = remedies
+        for position, remedy_button in enumerate(self._remedy_buttons):
+            remedy_button.setVisible(position < len(remedies))
+        for remedy_button, remedy in zip(self._remedy_buttons, remedies, strict=False):
+            remedy_button.setText(escape_ampersands(remedy.label))
+        self.verdict = None
+        self._kept = None
+        self._test = None
+        self.message.setText(str(text))
+        self._fold_details()
+        self.answer_changed.emit()
+        self._refresh()
+
+    def _fold_details(self) -> None:
+        self.details.setChecked(False)
+        self.controls.more.setChecked(False)
+        self.pages.tabs.setCurrentIndex(0)
 
     def _forget_refusal(self) -> None:
-        if self.verdict is None:
-            self._show_message(_INTRODUCTION)
+        if self.message.text():
+            self._show_message("")
 
     def _forget_table(self) -> None:
         self._worker.cancel()
-        self._show_message(_INTRODUCTION)
+        self._show_message("")
 
     def _refresh(self) -> None:
+        """Say whether the answer is out of date, and offer only what still applies."""
         result = self._document.result
-        evaluation = self.evaluation
-        self._offer_slow_methods()
-        if result is None or evaluation is None or self.verdict is None:
-            return
+        self.stale.clear()
+        set_text_style(self.stale, "alarm")
+        if self._kept is not None:
+            self.stale.setText(str(self._why_outdated(self._kept)))
+        elif result is not None and self.evaluation is not None and self.verdict is not None:
+            self._refresh_verdict(result, self.evaluation, self.verdict)
+        self._show_parts()
+
+    def _why_outdated(self, kept: KeptAnswer) -> Text:
+        if kept.file_stamp != self._kept_answers.file_stamp:
+            return _FILE_CHANGED
+        if not kept.is_for(self._document.recipe):
+            return _RECIPE_CHANGED
+        return _MODEL_CHANGED if self._model_differs(kept) else ""
+
+    def _refresh_verdict(self, result: Result, evaluation: Evaluation, verdict: Verdict) -> None:
         current, test = self.for_result(result)
-        advice = self.verdict.recommendation
-        text = ""
+        advice = verdict.recommendation
         action = str(advice.label) if current else ""
         if current is None and _is_adopted(advice.candidate, result.recipe):
-            text = tr("The recipe is now as this answer recommends. Evaluate again for a report on it.")
-            action = tr("Export with weights" if advice.action == "weights" else "Export")
+            text = tr("The recipe now follows this advice. To add its scores to a report, evaluate it again.")
+            self.stale.setText(text)
+            set_text_style(self.stale, "")
+            action = tr("Export with weights" if advice.action == "weights" else "Export the table")
         elif current is None:
-            text = tr("The recipe has changed since these scores were made.")
-        elif self._model_differs(evaluation):
-            text = tr("The model or its options have changed since these scores were made.")
-        self.stale.setText(text)
-        set_text_style(self.stale, "" if current is None and action else "alarm")
-        self.stale.setVisible(bool(text))
+            self.stale.setText(str(_RECIPE_CHANGED))
+        elif self._model_differs(evaluation.settings):
+            self.stale.setText(str(_MODEL_CHANGED))
         self.answer.offer(action, current is not None)
         self.pages.final_test.show_test(result, test)
 
-    def _offer_slow_methods(self) -> None:
-        """Show the button for skipped methods while idle. There is no room for it beside the progress."""
-        skipped = self.evaluation.skipped if self.evaluation else ()
-        self.compare_slow.setVisible(bool(skipped) and not self._worker.busy)
-        self.compare_slow.setToolTip(tooltip(tr("Compare again, with {titles} as well.", titles=skipped)))
+    def _show_parts(self) -> None:
+        """Show the question, a refusal, the scores so far or the answer, whichever applies now."""
+        is_running = not self.partial_scores.isHidden()
+        has_answer = not is_running and (self.verdict is not None or self._kept is not None)
+        has_details = has_answer and self.details.isChecked()
+        self.question.setVisible(not has_answer)
+        self.controls.setVisible(not is_running)
+        self.controls.follow_answer(has_answer, has_answer and not self.stale.text())
+        self._refusal.setVisible(bool(self.message.text()) and not is_running)
+        self._answer_section.setVisible(has_answer)
+        self.stale.setVisible(bool(self.stale.text()))
+        self.answer.overview.setVisible(not has_details)
+        self._leak_question.setVisible(bool(self._leak_question.text()) and not has_details)
+        self.pages.setVisible(has_details and self.verdict is not None)
+        self.kept_details.setVisible(has_details and self._kept is not None)
 
-    def _model_differs(self, evaluation: Evaluation) -> bool:
-        settings = evaluation.settings
-        return (settings.model, settings.model_options) != (self.model.model, self.model.options)
+    def _model_differs(self, used: EvaluationSettings | KeptAnswer) -> bool:
+        return (used.model, used.model_options) != (self.model.model, self.model.options)
 
     def _take_recommendation(self) -> None:
         if self.verdict is not None:
@@ -239,70 +296,21 @@ class EvaluationView(QWidget):
         tried = self.evaluation.candidates if self.evaluation else ()
         # Its steps would undo what was changed since.
         if old != self._scored[1] and not any(_is_adopted(other, old) for other in tried):
-            self._document.message_posted.emit(tr("The recipe has changed since. Evaluate again first."))
+            self._document.message_posted.emit(tr("The recipe has changed. Evaluate it again first."))
             return
-        self._document.edit(old.but(steps=steps), Message("the choice of method"))
+        self._document.edit(old.but(steps=steps), Message("choosing a method"))
         gone = [catalogue.entry_for(step).title for step in old.steps if step.enabled and step not in steps]
         if gone:
-            self._document.message_posted.emit(tr("Took out {titles}. Undo goes back.", titles=gone))
+            self._document.message_posted.emit(
+                tr("{titles} {titles:was|were} removed from the recipe. You can undo this.", titles=gone)
+            )
 
     def _use_remedy_at(self, position: int) -> None:
         self._use_remedy(self._remedies[position])
 
     def _use_remedy(self, remedy: Remedy) -> None:
-        compare = self.evaluation is not None and self.evaluation.settings.compare
         self._document.use_remedy(remedy)
-        self.start(compare)
-
-
-class AnswerPanel(QWidget):
-    """Shows the warnings, the verdict in one large phrase, and a button that does what it recommends."""
-
-    def __init__(self, take_recommendation: Callable[[], None], use_remedy: Callable[[Remedy], None]) -> None:
-        super().__init__()
-        self._use_remedy = use_remedy
-        self.headline = label(style="title")
-        self.claim = label(wrap=True)
-        self.advice = label(style="heading", wrap=True)
-        self.action = button("", take_recommendation, primary=True)
-        self.action.setMinimumHeight(2 * self.fontMetrics().height())
-        self.warnings = QWidget()
-        sentences = column(self.claim, self.advice)
-        top = row(self.headline, sentences, self.action, spacing=18, grow=sentences)
-        top.setContentsMargins(0, 8, 0, 8)
-        self._layout = column(self.warnings, top, on=self)
-
-    def show_verdict(self, evaluation: Evaluation, verdict: Verdict) -> None:
-        self.headline.setText(str(verdict.headline))
-        self.claim.setText(str(verdict.claim))
-        settle_first = SETTLE_FIRST if evaluation.guards.are_unsettled else ""
-        self.advice.setText(str(Message.join([settle_first, verdict.recommendation.sentence])))
-        # Until the warnings are settled, their remedies are the thing to click.
-        self.action.setProperty("primary", not evaluation.guards.are_unsettled)
-        self.action.style().polish(self.action)
-        lines = []
-        for note in cautions(evaluation):
-            remedies = [
-                button(shortened(str(fix.label), 32), partial(self._use_remedy, fix), primary=True)
-                for fix in note.remedies
-            ]
-            text = label(note.text, wrap=True)
-            lines.append(row(icon_label("warning", tr("Warning")), text, *remedies, grow=text))
-        self.warnings.hide()
-        self.warnings.deleteLater()
-        self.warnings = QWidget(self)
-        self.warnings.setObjectName("warnings")
-        self.warnings.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        column(*lines, on=self.warnings, margin=6)
-        self._layout.insertWidget(0, self.warnings)
-        self.warnings.setVisible(bool(lines))
-
-    def offer(self, action: str, is_current: bool) -> None:
-        """Title the button, or grey it out if there is no action. Remedies are only for current scores."""
-        self.action.setEnabled(bool(action))
-        self.warnings.setEnabled(is_current)
-        if action:
-            self.action.setText(escape_ampersands(shortened(action, 40)))
+        self.start(self._last_compared)
 
 
 def _is_adopted(candidate: Candidate, recipe: RecipeSpec) -> bool:

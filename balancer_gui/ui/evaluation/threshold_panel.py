@@ -29,14 +29,14 @@ class ThresholdPanel(QWidget):
         self.title = label(style="heading", wrap=True)
         self._caption = label(wrap=True)
         self._remark = label(style="muted", wrap=True)
-        self.slider = named(QSlider(Qt.Orientation.Horizontal), tr("Cut-off"))
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), tr("Threshold"))
         self.slider.setMaximum(_STEPS)
-        self.slider.setToolTip(tooltip(tr("To the left, more rows are flagged.")))
-        self.by_cost = QRadioButton(tr("A miss costs"))
-        self.by_recall = QRadioButton(tr("Find at least"))
+        self.slider.setToolTip(tooltip(tr("Move the slider to the left to flag more rows.")))
+        self.by_cost = QRadioButton(tr("Cost of a miss:"))
+        self.by_recall = QRadioButton(tr("Minimum recall:"))
         self.cost = named(QDoubleSpinBox(minimum=0.01, maximum=1e6), tr("Cost of a miss"))
-        self.cost.setSuffix(" " + tr("false alarms"))
-        self.recall = named(QSpinBox(minimum=1, maximum=100, suffix="%"), tr("Share to find"))
+        self.cost.setToolTip(tooltip(tr("Enter how many false alarms cost as much as one missed row.")))
+        self.recall = named(QSpinBox(minimum=1, maximum=100, suffix="%"), tr("Minimum recall"))
         self.counts = [label(style="figure") for _ in range(3)]
         self._dots = _ThousandRows()
         goals = QGridLayout()
@@ -49,7 +49,7 @@ class ThresholdPanel(QWidget):
         figures.setVerticalSpacing(0)
         for index, name in enumerate((tr("Missed"), tr("Found"), tr("False alarms"))):
             figures.addWidget(named(self.counts[index], name), 0, index)
-            figures.addWidget(label(tr("{title!l}", title=name)), 1, index)
+            figures.addWidget(label(name), 1, index)
             figures.addWidget(_Swatch(index), 2, index)
             figures.setColumnStretch(index, 1)
         parts = (self.title, self.slider, goals, self._caption, figures, self._dots, self._remark)
@@ -62,16 +62,19 @@ class ThresholdPanel(QWidget):
         assert candidate.risks is not None
         goal = evaluation.settings.goal
         self._most_cost = _MOST_COST_RATIO * candidate.risks.usual_cost
-        title = Message("Flag a row as {name!q} at a risk of {risk} or more")
+        title = Message("Flag a row as {name!q} if its probability is {risk} or more")
         self.title.setText(tr(title, name=evaluation.rare_name or "", risk=percent(threshold.value)))
-        self._caption.setText(tr("Of 1,000 rows, with {title!q}:", title=candidate.title))
+        self._caption.setText(tr("Results per 1,000 rows for {title!q}:", title=candidate.title))
         if candidate.is_near_chance:
-            remark = Message("This model does little better than guessing, so no cut-off serves well.")
+            remark = Message(
+                "No threshold works well, because the model is only a little better than guessing."
+            )
         else:
             score = raw_threshold_text(threshold)
-            raw = Message("In the model's raw scores, that cut-off is {score}.", score=score)
-            guess = Message("That cost is a guess from the class sizes: type your own.")
-            remark = Message.join([raw, recall_shortfall(goal, threshold) if goal else guess])
+            raw = Message("Before calibration, this threshold is {score}.", score=score)
+            guess = Message("The cost is a guess from the class sizes. Enter your own.")
+            unit = Message("A false alarm costs 1.") if goal.min_recall is None else None
+            remark = Message.join([unit, recall_shortfall(goal, threshold) if goal else guess, raw])
         self._remark.setText(str(remark))
         counts = (threshold.missed, threshold.found, threshold.false_alarms)
         for figure, count in zip(self.counts, counts, strict=True):

@@ -29,11 +29,11 @@ from .work_store import Work, WorkStore, delete_file
 _MOST_OFFERED = 3
 _RUNNING = ".running"
 _NOT_KEPT = Message(
-    "Your work cannot be kept in Balancer's own folder. Save the recipe, so that it is not lost."
+    "Balancer cannot save your work automatically. Save the recipe, so that you do not lose it."
 )
 _UNREADABLE = Message(
-    "Your earlier work on {name} cannot be read: its file is damaged, or is from a later Balancer. "
-    "Open a saved recipe, or add the steps again. The file is kept as {file}."
+    "Your earlier work on {name} cannot be read, because its file is damaged or is from a newer version of "
+    "Balancer. Open a saved recipe, or add the steps again. The unreadable file is at {file}."
 )
 
 
@@ -238,7 +238,7 @@ class KeptWork(QObject):
 
     def _announce_restored(self, result: Result) -> None:
         remedy = Remedy(Message("Start over"), lambda recipe: recipe, opens="start_over")
-        template = Message("Your earlier work on this table is back: {work}.")
+        template = Message("Your earlier work on this table was restored ({work}).")
         note = Note.of("work_back", template, remedies=[remedy], work=describe_recipe_size(result.recipe))
         self._document.add_remark(note)
 
@@ -260,7 +260,7 @@ class KeptWork(QObject):
         recipe = present.borrow_recipe(other)
         note = Note.of(
             "same_columns",
-            "This table has the same columns as {name!q}, where you have {work}.",
+            "This table has the same columns as {name!q}. You can use the recipe of that table ({work}).",
             "advice",
             remedies=[Remedy(Message("Use that recipe"), lambda _: recipe)],
             name=other.table_input.name,
@@ -270,7 +270,7 @@ class KeptWork(QObject):
 
 
 def describe_recipe_size(recipe: RecipeSpec) -> Message:
-    return Message("{count:# step|# steps}" if recipe.steps else "some settings", count=len(recipe.steps))
+    return Message("{count:# step|# steps}" if recipe.steps else "settings only", count=len(recipe.steps))
 
 
 def _read_crash(file: Path) -> Crash | None:

@@ -75,7 +75,7 @@ class WorkStore:
     """Each window keeps a file for each table, and locks them for as long as its process lives."""
 
     def __init__(self) -> None:
-        self._folder = home() / "unfinished"
+        self._folder = work_folder()
         self._window_id = secrets.token_hex(6)
         self._lock = _lock_for(self._folder / self._window_id)
         self._locking = threading.Lock()
@@ -147,6 +147,10 @@ class WorkStore:
                 with suppress(OSError):
                     files.append((file.stat().st_mtime_ns, file))
         return sorted(files, reverse=True)
+
+
+def work_folder() -> Path:
+    return home() / "unfinished"
 
 
 def delete_file(file: Path) -> None:

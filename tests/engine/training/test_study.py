@@ -27,7 +27,7 @@ def test_hundreds_of_classes_get_a_sample_of_them_and_a_warning():
 def test_what_a_resampler_makes_is_bounded_too(monkeypatch):
     monkeypatch.setattr(built_ins().model("linear").method, "most_rows", 100)
     found = answer(run(blobs([400, 12, 12, 12, 12]), step("smote")))
-    assert "a model is trained on a random sample" in " ".join(found["notes"])
+    assert "the model is trained on a random sample" in " ".join(found["notes"])
 
 
 def test_without_two_classes_it_refuses():

@@ -1,0 +1,148 @@
+"""Keeps each table's latest evaluation beside its automatically saved recipe, and reads it back.
+
+The scores have a file of their own, so that damage to it cannot cost the analyst their recipe.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from ...engine.plugins.catalogue import Catalogue
+from ...engine.plugins.faults import log
+from ...engine.recipes.spec import RecipeSpec
+from ...engine.training.classifier import ChosenModel
+from ...evaluation.answer import Answer
+from ...evaluation.evaluate import EvaluationSettings
+from ...messages import Refusal, tr
+from ...tables.writing.atomic_files import atomic_write
+from ..workers import Worker
+from .document import Document
+from .history import file_stamp
+from .work_store import work_folder
+
+_FORMAT = 1
+_MOST_BYTES = 2**20
+_DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+
+
+@dataclass(frozen=True)
+class KeptAnswer:
+    """This is an answer, with what is needed to know whether it is out of date."""
+
+    answer: Answer
+    file_stamp: str
+    recipe_digest: str
+    model: str
+    model_options: Mapping[str, Any]
+    has_model: bool = True
+    """The model is still installed, and accepts these options."""
+
+    def is_for(self, recipe: RecipeSpec) -> bool:
+        return self.recipe_digest == _digest(recipe.model_dump(mode="json"))
+
+
+class KeptAnswers(QObject):
+    found = Signal(KeptAnswer)
+    """The table that was just opened has an earlier answer."""
+
+    def __init__(self, parent: QObject, document: Document) -> None:
+        super().__init__(parent)
+        self._document = document
+        self._reader = Worker(self)
+        self._writer = Worker(self)
+        self._latest: dict[str, KeptAnswer] = {}
+        """These are this window's answers. A pasted table's answer is kept only here."""
+        self._key = ""
+        self._file: Path | None = None
+        self.file_stamp = ""
+        """This is the stamp that the open table's file had when it was read."""
+        document.opened.connect(self._look_for_answer)
+
+    def keep(self, answer: Answer, recipe: RecipeSpec, settings: EvaluationSettings) -> None:
+        """Keep this as the open table's answer."""
+        self._reader.cancel()
+        digest = _digest(recipe.model_dump(mode="json"))
+        kept = KeptAnswer(answer, self.file_stamp, digest, settings.model, settings.model_options)
+        self._latest[self._key] = kept
+        if file := self._file:
+            self._writer.submit(lambda _progress: _write(kept, file), self._warn_if_failed)
+
+    def _look_for_answer(self) -> None:
+        table_input = self._document.table_input
+        result = self._document.result
+        assert table_input is not None
+        assert result is not None
+        self._key = _digest([table_input.key, result.source.sheet])
+        self._file = table_input.path and work_folder() / f"{self._key}.scores"
+        self.file_stamp = file_stamp(table_input.path) if table_input.path else ""
+        catalogue = self._document.plugins.catalogue
+        find = partial(_find, self._latest.get(self._key), self._file, catalogue)
+        self._reader.cancel()
+        self._reader.submit(lambda _progress: find(), self._announce)
+
+    def _announce(self, kept: KeptAnswer | None) -> None:
+        if kept is not None:
+            self.found.emit(kept)
+
+    def _warn_if_failed(self, is_written: bool) -> None:
+        if not is_written:
+            text = tr("Balancer cannot save these scores automatically. To keep them, save a report.")
+            self._document.message_posted.emit(text)
+
+
+def _digest(data: object) -> str:
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def _find(latest: KeptAnswer | None, file: Path | None, catalogue: Catalogue) -> KeptAnswer | None:
+    if (kept := latest or (_read(file) if file else None)) is None:
+        return None
+    try:
+        ChosenModel.of(catalogue, kept.model, kept.model_options)
+    except Refusal:
+        return replace(kept, has_model=False)
+    return kept
+
+
+def _write(kept: KeptAnswer, path: Path) -> bool:
+    saved = {
+        "format": _FORMAT,
+        "file_stamp": kept.file_stamp,
+        "recipe_digest": kept.recipe_digest,
+        "model": kept.model,
+        "model_options": dict(kept.model_options),
+        "answer": kept.answer.to_json(),
+    }
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_write(path) as file:
+            file.write(json.dumps(saved).encode())
+    except (OSError, Refusal):
+        log.exception("The scores could not be kept")
+        return False
+    return True
+
+
+def _read(file: Path) -> KeptAnswer | None:
+    try:
+        if not file.exists() or file.stat().st_size > _MOST_BYTES:
+            return None
+        saved = json.loads(file.read_bytes())
+        if saved["format"] != _FORMAT:
+            return None
+        return KeptAnswer(
+            Answer.from_json(saved["answer"]),
+            str(saved["file_stamp"]),
+            str(saved["recipe_digest"]),
+            str(saved["model"]),
+            dict(saved["model_options"]),
+        )
+    except _DAMAGE:
+        log.exception("The kept scores cannot be read")
+        return None
