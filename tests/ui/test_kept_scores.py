@@ -5,6 +5,7 @@ import json
 import pytest
 
 from balancer_gui.engine.training import folds
+from balancer_gui.ui.evaluation.evaluation_view import EvaluationView
 from tests.support import blobs
 from tests.ui.analyst import cells
 
@@ -54,6 +55,9 @@ def test_the_answer_is_back_after_a_restart_and_says_why_it_is_out_of_date(start
     analyst.click(view.details)
     assert view.kept_details.missing.isVisible()
     assert cells(view.kept_details.test_scores) == test_scores
+    analyst.click(view.evaluate)
+    model_tab(analyst, table)
+    assert cells(view.kept_details.test_scores) == test_scores
     analyst.pick(view.model.picker, "Random forest")
     assert "the model or its options have changed" in view.stale.text()
     analyst.type(analyst.editor("k").box, 2)
@@ -76,6 +80,13 @@ def test_another_table_opens_on_the_question_and_the_first_keeps_its_answer(anal
     assert view.pages.tabs.currentIndex() == 0
     assert shown(model_tab(analyst, table)) == before
     assert not view.stale.isVisible()
+
+
+def test_a_tab_that_is_built_after_its_table_opened_finds_the_answer(analyst, table):
+    before = shown(evaluated(analyst, table))
+    view = EvaluationView(analyst.document)
+    analyst.space.tabs.addTab(view, "")
+    assert shown(analyst.tab(view)) == before
 
 
 @pytest.mark.slow

@@ -149,7 +149,10 @@ def test_a_file_with_the_same_columns_offers_the_recipe(start, table, restart):
     analyst.open(table("other"))
     assert "same columns" not in analyst.notes()
     analyst.open(table("february", misspelt()[["label", "x1", "x0"]]))
-    assert "This table has the same columns as 'january.csv', where you have 1 step." in analyst.notes()
+    assert (
+        "This table has the same columns as 'january.csv'. You can use the recipe of that table (1 step)."
+        in analyst.notes()
+    )
     assert methods(analyst) == []
     analyst.press("Use that recipe")
     assert counts(analyst.result) == {"Lf": 30, "St": 30}

@@ -10,10 +10,21 @@ from ...evaluation.answer import Answer
 from ...evaluation.evaluate import Evaluation
 from ...evaluation.evaluation_text import cautions
 from ...messages import Remedy, Text, shortened, tr
-from ..widgets import ReadOnlyTable, as_widget, button, column, escape_ampersands, icon_label, label, row
+from ..widgets import (
+    STRETCH,
+    FoldButton,
+    ReadOnlyTable,
+    as_widget,
+    button,
+    column,
+    escape_ampersands,
+    icon_label,
+    label,
+    row,
+)
 from .run_panel import set_primary
 
-_MOST_SUMMARY_ROWS = 6
+_MOST_SUMMARY_ROWS = 8
 
 
 class AnswerPanel(QWidget):
@@ -24,6 +35,7 @@ class AnswerPanel(QWidget):
         self.claim = label(wrap=True)
         self.advice = label(style="heading", wrap=True)
         self.action = button("", take_recommendation, primary=True)
+        self.details = FoldButton(tr("Details"))
         self.warnings = QWidget()
         self.summary = ReadOnlyTable(tr("Summary of the scores"))
         self._score_meaning = label(style="muted", wrap=True)
@@ -31,7 +43,8 @@ class AnswerPanel(QWidget):
         """The details replace this part while they are open."""
         sentences = column(self.claim, self.advice)
         verdict = row(sentences, self.action, spacing=18, grow=sentences)
-        self._layout = column(self.warnings, self.headline, verdict, self.overview, on=self)
+        heading = row(self.headline, self.details, STRETCH, spacing=18)
+        self._layout = column(self.warnings, heading, verdict, self.overview, on=self)
 
     def show_answer(self, answer: Answer, evaluation: Evaluation | None) -> None:
         """Show the answer. The buttons need the evaluation, which a kept answer does not have."""

@@ -26,7 +26,6 @@ from ..state.kept_answers import KeptAnswer, KeptAnswers
 from ..status_bar import ProgressIndicator
 from ..widgets import (
     STRETCH,
-    FoldButton,
     as_widget,
     button,
     column,
@@ -73,7 +72,7 @@ class EvaluationView(QWidget):
         self._remedy_buttons = [button("", partial(self._use_remedy_at, position)) for position in range(3)]
         self.stale = label(style="alarm", wrap=True)
         self.answer = AnswerPanel(self._take_recommendation, self._use_remedy)
-        self.details = FoldButton(tr("Details"))
+        self.details = self.answer.details
         self.pages = EvaluationPages(document)
         self.kept_details = KeptDetails()
         self._leak_question = label(style="muted", wrap=True)
@@ -104,7 +103,7 @@ class EvaluationView(QWidget):
     def _lay_out(self) -> None:
         """Stack the sections in one scrolling column, where a further section can follow the last."""
         self._refusal = as_widget(column(self.message, row(*self._remedy_buttons, STRETCH)))
-        self._answer_section = as_widget(column(self.stale, self.answer, self._leak_question, self.details))
+        self._answer_section = as_widget(column(self.stale, self.answer, self._leak_question))
         progress = self.progress_indicator
         sections = column(
             self.question,
@@ -154,6 +153,8 @@ class EvaluationView(QWidget):
         if not on_test:
             self._last_compared = compare
             self.partial_scores.follow(partial_scores, compare)
+            if self.controls.isAncestorOf(self.window().focusWidget()):
+                self.partial_scores.table.setFocus()
             self._show_parts()
 
     def _goal_for(self, result: Result) -> Goal:
@@ -162,9 +163,12 @@ class EvaluationView(QWidget):
         return known.settings.goal if known and known.class_names == result.first.class_names else Goal()
 
     def _follow_worker(self) -> None:
-        if not self._worker.busy:
+        if not self._worker.busy and not self.partial_scores.isHidden():
+            had_focus = self.partial_scores.table.hasFocus()
             self.partial_scores.stop()
             self._show_parts()
+            if had_focus:
+                self.evaluate.setFocus()
 
     def _show(self, result: Result, found: _Findings | Note) -> None:
         if isinstance(found, Note):

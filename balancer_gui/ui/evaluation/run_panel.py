@@ -37,14 +37,14 @@ class RunPanel(QWidget):
         self.outline = label(wrap=True)
         self.evaluate = button("", partial(start, False), primary=True)
         """If the recipe has no step to judge, this button compares methods, and says so."""
-        self.compare = button("", partial(start, True))
         self.model = ModelPicker(document)
         self.include_slow = QCheckBox(tr("Include slow methods in a comparison"))
         self.pin = PinButton(document)
         options = as_widget(column(self.model, self.include_slow, row(self.pin, STRETCH)))
         self.more = FoldButton(tr("More options"), options)
+        self.compare = button("", partial(start, True))
         column(
-            self.outline, row(self.evaluate, self.compare, self.more, STRETCH), options, on=self, spacing=10
+            self.outline, row(self.evaluate, self.more, STRETCH, self.compare), options, on=self, spacing=10
         )
         self.more.toggled.connect(self._show)
         for changed in (self.model.changed, self.include_slow.toggled, self.pin.changed):
@@ -62,7 +62,7 @@ class RunPanel(QWidget):
         )
 
     def follow_answer(self, has_answer: bool, is_current: bool) -> None:
-        """Step back while an answer that is up to date is on show."""
+        """While an up-to-date answer is on show, hide the outline and make the button an ordinary one."""
         self._has_answer = has_answer
         self._is_current = is_current
         self._show()
@@ -101,7 +101,8 @@ class RunPanel(QWidget):
         self.compare.setText(compare)
         self.compare.setToolTip(tooltip(self._outline.comparison if self._outline else ""))
         self.compare.setVisible(has_steps and (self._has_answer or self.more.isChecked()))
-        self.outline.setVisible(not self._is_current or self.more.isChecked())
+        self.outline.setVisible(not self._is_current)
+        self.evaluate.setToolTip(tooltip(self.outline.text() if self._is_current else ""))
         set_primary(self.evaluate, not self._is_current)
 
 

@@ -6,7 +6,7 @@ The scores have a file of their own, so that damage to it cannot cost the analys
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -40,11 +40,20 @@ class KeptAnswer:
     recipe_digest: str
     model: str
     model_options: Mapping[str, Any]
-    has_model: bool = True
+    has_model: bool = field(default=True, compare=False)
     """The model is still installed, and accepts these options."""
 
     def is_for(self, recipe: RecipeSpec) -> bool:
         return self.recipe_digest == _digest(recipe.model_dump(mode="json"))
+
+    def with_test_of(self, earlier: "KeptAnswer | None") -> "KeptAnswer":
+        """Keep the final test of an earlier answer for the same file, recipe and model. It is run only once."""
+        if earlier is None or self.answer.test_scores or replace(earlier, answer=self.answer) != self:
+            return self
+        test = earlier.answer
+        return replace(
+            self, answer=replace(self.answer, test_text=test.test_text, test_scores=test.test_scores)
+        )
 
 
 class KeptAnswers(QObject):
@@ -57,18 +66,21 @@ class KeptAnswers(QObject):
         self._reader = Worker(self)
         self._writer = Worker(self)
         self._latest: dict[str, KeptAnswer] = {}
-        """These are this window's answers. A pasted table's answer is kept only here."""
+        """These are the answers that this window has shown. A pasted table's answer is kept only here."""
         self._key = ""
         self._file: Path | None = None
         self.file_stamp = ""
         """This is the stamp that the open table's file had when it was read."""
         document.opened.connect(self._look_for_answer)
+        if document.result is not None:  # A table given on the command line opens before the tabs exist.
+            self._look_for_answer()
 
     def keep(self, answer: Answer, recipe: RecipeSpec, settings: EvaluationSettings) -> None:
         """Keep this as the open table's answer."""
         self._reader.cancel()
         digest = _digest(recipe.model_dump(mode="json"))
         kept = KeptAnswer(answer, self.file_stamp, digest, settings.model, settings.model_options)
+        kept = kept.with_test_of(self._latest.get(self._key))
         self._latest[self._key] = kept
         if file := self._file:
             self._writer.submit(lambda _progress: _write(kept, file), self._warn_if_failed)
@@ -88,6 +100,7 @@ class KeptAnswers(QObject):
 
     def _announce(self, kept: KeptAnswer | None) -> None:
         if kept is not None:
+            self._latest[self._key] = kept
             self.found.emit(kept)
 
     def _warn_if_failed(self, is_written: bool) -> None:
@@ -107,7 +120,7 @@ def _find(latest: KeptAnswer | None, file: Path | None, catalogue: Catalogue) ->
         ChosenModel.of(catalogue, kept.model, kept.model_options)
     except Refusal:
         return replace(kept, has_model=False)
-    return kept
+    return replace(kept, has_model=True)
 
 
 def _write(kept: KeptAnswer, path: Path) -> bool:
