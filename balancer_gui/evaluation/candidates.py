@@ -72,7 +72,7 @@ class Candidate:
 
     def flags_almost_none(self, label: int) -> bool:
         """Tell whether the class is rarely predicted. A fold that never predicts it has a precision of 0."""
-        flagged = [fold.confusion[:, label].any() for fold in self.folds if fold.confusion[label].any()]
+        flagged = [bool(fold.confusion[:, label].any()) for fold in self.folds if fold.confusion[label].any()]
         return flags_almost_none(self.confusion, label) or 2 * sum(flagged) < len(flagged)
 
     def mean(self, measure: str) -> float:

@@ -206,7 +206,7 @@ def _details(evaluation: Evaluation, subject: Candidate, baseline: Candidate) ->
         threshold = evaluation.named("threshold")
         if threshold and not evaluation.flags_almost_no_rows(threshold):
             yield Message(
-                "Adjusting the threshold without balancing gives a recall of {recall:.2f} and a precision "
+                "Moving the threshold without balancing gives a recall of {recall:.2f} and a precision "
                 "of {precision:.2f}.",
                 recall=threshold.mean("recall"),
                 precision=threshold.mean("precision"),

@@ -33,10 +33,10 @@ def standard_plans(result: Result, catalogue: Catalogue) -> list[Plan]:
         Plan("none", Message("No balancing"), unbalanced),
         Plan("recipe", Message("This recipe"), result.recipe),
         Plan("class_weights", Message("Class weights"), unbalanced, weighted=True),
-        Plan("threshold", Message("Adjusted threshold"), unbalanced, moves_threshold=True),
+        Plan("threshold", Message("Moved threshold"), unbalanced, moves_threshold=True),
     ]
     if (only_preparing := _without_steps(unbalanced, catalogue.normalises)) != unbalanced:
-        plans.append(Plan("untouched", Message("Preparing steps only"), only_preparing, optional=True))
+        plans.append(Plan("untouched", Message("Only preparing"), only_preparing, optional=True))
     return plans
 
 

@@ -47,7 +47,7 @@ class KeptAnswer:
         return self.recipe_digest == _digest(recipe.model_dump(mode="json"))
 
     def with_test_of(self, earlier: "KeptAnswer | None") -> "KeptAnswer":
-        """Keep the final test of an earlier answer for the same file, recipe and model. It is run only once."""
+        """Keep the final test of an earlier answer for the same file, recipe and model."""
         if earlier is None or self.answer.test_scores or replace(earlier, answer=self.answer) != self:
             return self
         test = earlier.answer
