@@ -62,7 +62,7 @@ def test_every_table_comes_back_with_its_steps_however_many_came_between(start, 
     for k, path in enumerate(tables, 1):
         analyst.open(path)
         assert analyst.result.recipe.steps[0].options["k"] == k
-    assert "work on this table is back: 1 step" in analyst.notes()
+    assert "work on this table was restored (1 step)" in analyst.notes()
 
 
 def test_starting_over_is_kept_too_and_can_be_undone(start, table):
@@ -149,7 +149,10 @@ def test_a_file_with_the_same_columns_offers_the_recipe(start, table, restart):
     analyst.open(table("other"))
     assert "same columns" not in analyst.notes()
     analyst.open(table("february", misspelt()[["label", "x1", "x0"]]))
-    assert "This table has the same columns as 'january.csv', where you have 1 step." in analyst.notes()
+    assert (
+        "This table has the same columns as 'january.csv'. You can use the recipe of that table (1 step)."
+        in analyst.notes()
+    )
     assert methods(analyst) == []
     analyst.press("Use that recipe")
     assert counts(analyst.result) == {"Lf": 30, "St": 30}
