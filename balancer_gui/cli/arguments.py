@@ -255,7 +255,9 @@ def _add_evaluation_flags(command: _Flags) -> None:
     )
     flags.switch("--on-test", _("run the final test: train on all training rows and score the test rows"))
     flags.path(
-        "--predictions", "FILE", _("with --on-test, write the risk and predicted class of each test row")
+        "--predictions",
+        "FILE",
+        _("with --on-test, write the probability and predicted class of each test row"),
     )
     command.switch("--file-rows", _("make _row the row number in FILE, as messages show it"))
 

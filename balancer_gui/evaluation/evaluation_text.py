@@ -3,7 +3,7 @@
 from decimal import ROUND_DOWN, Context
 
 from ..engine.training.thresholds import Goal, Threshold
-from ..messages import Message, Note, Text, in_quotes
+from ..messages import Message, Note, Text, in_quotes, number_text
 from .candidates import Candidate
 from .evaluate import Evaluation
 from .final_test import FinalTest
@@ -28,13 +28,13 @@ def verdict_paragraphs(evaluation: Evaluation, verdict: Verdict) -> list[Message
     return list(filter(None, paragraphs))
 
 
-def percent(share: float) -> str:
+def percent(share: float) -> Message:
     """Format a share with three significant digits, or with two if it is under 10%."""
-    return f"{100 * share:.{2 if share < 0.1 else 3}g}%"
+    return Message("{percent}%", percent=number_text(100 * share, ".2g" if share < 0.1 else ".3g"))
 
 
-def per_1000(count: float) -> str:
-    return f"{count:,.0f}" if count >= 9.95 else f"{count:.2g}"
+def per_1000(count: float) -> Message:
+    return number_text(count, ",.0f" if count >= 9.95 else ".2g")
 
 
 def _rounded_count(count: float) -> float:

@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..messages import Message, Text, shortened, shortened_apart
+from ..messages import Message, Text, number_text, shortened, shortened_apart
 from .candidates import Candidate
 from .evaluate import Evaluation
 from .evaluation_text import per_1000, percent, raw_threshold_text
@@ -27,12 +27,12 @@ def summary_table(evaluation: Evaluation, baseline: Candidate) -> TextTable:
     difference_title = Message(_DIFFERENCE, baseline=baseline.title)
     table: TextTable = [
         [_METHOD, MEASURES["pr_auc"], difference_title, Message("Conclusion")],
-        [baseline.title, f"{baseline.mean('pr_auc'):.3f}", "", ""],
+        [baseline.title, number_text(baseline.mean("pr_auc"), ".3f"), "", ""],
     ]
     for candidate in without_moved_threshold(evaluation):
         if candidate is not baseline:
             difference = evaluation.difference(candidate, baseline)
-            score = f"{candidate.mean('pr_auc'):.3f}"
+            score = number_text(candidate.mean("pr_auc"), ".3f")
             table.append([candidate.title, score, difference.message, HEADLINES[difference.outcome]])
     return table
 
@@ -45,7 +45,7 @@ def partial_table(scores: PartialScores) -> TextTable:
     table: TextTable = [[_METHOD, MEASURES["pr_auc"], difference_title, Message("Folds done")]]
     for row in rows:
         if not row.plan.moves_threshold:
-            score = f"{row.pr_auc:.3f}" if row.folds else ""
+            score = number_text(row.pr_auc, ".3f") if row.folds else ""
             difference = signed(row.difference) if row.folds and row is not rows[0] else ""
             done = Message("{done} of {total}", done=row.folds, total=scores.fold_count)
             table.append([row.plan.title, score, difference, done])
@@ -56,7 +56,10 @@ def score_table(evaluation: Evaluation) -> TextTable:
     table: TextTable = [[_METHOD, *MEASURES.values()]]
     for candidate in evaluation.candidates:
         cells: dict[str, Text] = {
-            key: f"{candidate.mean(key):.3f} ± {candidate.standard_deviation(key):.3f}" for key in MEASURES
+            key: Message(
+                "{mean:.3f} ± {sd:.3f}", mean=candidate.mean(key), sd=candidate.standard_deviation(key)
+            )
+            for key in MEASURES
         }
         if evaluation.flags_almost_no_rows(candidate):
             cells["precision"] = _ALMOST_NONE
@@ -72,7 +75,7 @@ def difference_table(evaluation: Evaluation, baseline: Candidate) -> TextTable:
         table[0] += [Message("Found"), Message("Missed"), Message("False alarms"), Message("Cost")]
     for candidate in without_moved_threshold(evaluation):
         difference = "" if candidate is baseline else evaluation.difference(candidate, baseline).message
-        table.append([candidate.title, f"{candidate.mean('pr_auc'):.3f}", difference])
+        table.append([candidate.title, number_text(candidate.mean("pr_auc"), ".3f"), difference])
         if threshold := evaluation.threshold_of(candidate):
             counts = (threshold.found, threshold.missed, threshold.false_alarms, threshold.cost_per_1000)
             table[-1] += [percent(threshold.value), raw_threshold_text(threshold), *map(per_1000, counts)]
@@ -92,11 +95,15 @@ def class_table(evaluation: Evaluation, candidate: Candidate) -> TextTable:
     for label, scores, baseline in classes:
         if scores and baseline:
             name = shortened(evaluation.class_names[label], 24)
-            cells: dict[str, Text] = {measure: f"{scores[measure]:.2f}" for measure in _MAIN_MEASURES}
+            cells: dict[str, Text] = {
+                measure: number_text(scores[measure], ".2f") for measure in _MAIN_MEASURES
+            }
             if candidate.flags_almost_none(label):
                 cells["precision"] = _ALMOST_NONE
             size = candidate.confusion[label].sum()
-            table.append([name, f"{size:,.0f}", *cells.values(), f"{baseline['pr_auc']:.2f}"])
+            table.append(
+                [name, number_text(size, ",.0f"), *cells.values(), number_text(baseline["pr_auc"], ".2f")]
+            )
     return table
 
 
@@ -105,7 +112,9 @@ def confusion_table(evaluation: Evaluation, candidate: Candidate, most: int = 12
     names = shortened_apart([evaluation.class_names[label] for label in shown], 16)
     table: TextTable = [[candidate.title, *(Message("Predicted: {name}", name=name) for name in names)]]
     for name, counts in zip(names, candidate.confusion[np.ix_(shown, shown)], strict=True):
-        table.append([Message("Actual: {name}", name=name), *(f"{count:,.0f}" for count in counts)])
+        table.append(
+            [Message("Actual: {name}", name=name), *(number_text(count, ",.0f") for count in counts)]
+        )
     return table
 
 
@@ -124,7 +133,7 @@ def final_test_table(test: FinalTest) -> TextTable:
 def _test_score(tested: TestedCandidate, measure: str, scored: tuple[int, ...]) -> Text:
     score = tested.scores.means[measure]
     if measure != "pr_auc" and len(scored) > 1:
-        return f"{score:.2f}"
+        return number_text(score, ".2f")
     if measure == "precision" and flags_almost_none(tested.scores.confusion, scored[0]):
         return _ALMOST_NONE
     low, high = tested.pr_auc_interval if measure == "pr_auc" else tested.intervals(scored[0])[measure]

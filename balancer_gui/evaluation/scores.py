@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from ..engine.training.plan_trainer import Predictions
-from ..messages import Message
+from ..messages import Message, number_text
 from ..numerics.arrays import Flags, Floats, Ints
 
 MEASURES = {
@@ -106,8 +106,10 @@ def flags_almost_none(confusion: Ints | Floats, label: int) -> bool:
     return bool(confusion[:, label].sum() < _FEW_FLAGGED * confusion[label].sum())
 
 
-def signed(value: float) -> str:
-    return f"{value:+.3f}".replace("-", "−") if round(value, 3) else "0.000"
+def signed(value: float) -> Message:
+    if not round(value, 3):
+        return number_text(0.0, ".3f")
+    return Message("+{size:.3f}" if value > 0 else "−{size:.3f}", size=abs(value))
 
 
 class Ranking:

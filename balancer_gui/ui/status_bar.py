@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QProgressBar, QStatusBar, QWidget
 
-from ..messages import tr
+from ..messages import Message, tr
 from .dialogs.standard_dialogs import open_folder
 from .state.document import Document
 from .widgets import STRETCH, as_widget, button, label, named, row, tooltip
@@ -113,6 +113,7 @@ class StatusBar(QStatusBar):
         self.setMinimumHeight(progress_indicator.sizeHint().height() + 5)
         progress_indicator.hide()
         document.result_changed.connect(self._show_size)
+        document.preview_changed.connect(self._show_size)
         document.recipe_changed.connect(lambda: self.show_message(""))
         document.message_posted.connect(self.show_message)
 
@@ -127,16 +128,15 @@ class StatusBar(QStatusBar):
         self.folder_button.show()
 
     def _show_size(self) -> None:
-        if (result := self._document.result) is None:
+        if (result := self._document.displayed) is None:
             return
         last = result.last
-        counts = [
-            tr("{count} new", count=len(last.new)) if len(last.new) else "",
-            tr("{count} removed", count=len(last.removed)) if len(last.removed) else "",
-            tr("{count} held out", count=len(last.test)) if len(last.test) else "",
-        ]
-        text = tr("{count:# row|# rows}", count=len(last))
-        if details := ", ".join(filter(None, counts)):
-            before = len(result.opened)
-            text = tr("{before} → {after} ({details})", before=before, after=text, details=details)
-        self.rows.setText(text)
+        rows = Message("{count:# training row|# training rows}" if len(last.test) else "{count:# row|# rows}")
+        counts = [Message(rows, count=len(last))]
+        for template, block in (
+            (Message("{count} added"), last.new),
+            (Message("{count} removed"), last.removed),
+            (Message("{count:# test row|# test rows}"), last.test),
+        ):
+            counts += [Message(template, count=len(block))] if len(block) else []
+        self.rows.setText(str(Message.join(counts, "  ·  ")))

@@ -3,13 +3,13 @@
 Qt's own order is that in which the widgets were made, which would put a step's options after all else.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 
-def move_focus(parts: list[QWidget], current: QWidget | None, forward: bool) -> None:
+def move_focus(parts: Iterable[QWidget], current: QWidget | None, forward: bool) -> None:
     stops = [stop for part in parts for stop in _tab_stops(part, current)]
     if not forward:
         stops.reverse()

@@ -109,7 +109,8 @@ class Window(QMainWindow):
             self._preloader.submit(_preload_modules, lambda _: self.workspace)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
-        move_focus([self._pages, self.status, self.menuWidget()], self.focusWidget(), forward)
+        parts = filter(None, [self._pages, self.status, self.menuWidget()])
+        move_focus(parts, self.focusWidget(), forward)
         return True
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -53,7 +53,8 @@ def section_of(entry: StepEntry) -> Section:
 
 
 def fit_of_method(search: str, entry: StepEntry) -> Fit:
-    purposes = [*_PURPOSE_WORDS.get(entry.method.purpose, "").split(), Message(entry.method.purpose.value)]
+    purpose = entry.method.purpose
+    purposes: list[Text] = [*_PURPOSE_WORDS.get(purpose, "").split(), Message(purpose.value)]
     return fit_of(search, [entry.id, entry.title], entry.method.also_called, purposes, entry.summary)
 
 

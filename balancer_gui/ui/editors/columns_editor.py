@@ -149,7 +149,7 @@ class ColumnsEditor(Editor):
             self._defaults = outcome.fitted.columns if value is None else ()
         names = self._adapter.choices(outcome.before) if outcome else self.ticks.names
         # A step that ran and names no default columns, such as dropping duplicates, looks at them all.
-        uses_all = self.all.isVisibleTo(self.all.parentWidget()) and outcome is not None and outcome.step
+        uses_all = self._adapter.default_columns_title and outcome is not None and outcome.step
         ticked = value if value is not None else self._defaults or (names if uses_all else ())
         self.ticks.fill(names, ticked, outcome.before.title_of if outcome else str)
         if self.button:

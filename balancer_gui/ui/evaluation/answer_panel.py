@@ -10,10 +10,10 @@ from ...evaluation.answer import Answer
 from ...evaluation.evaluate import Evaluation
 from ...evaluation.evaluation_text import cautions
 from ...messages import Remedy, Text, shortened, tr
+from ..grids import ReadOnlyTable
 from ..widgets import (
     STRETCH,
     FoldButton,
-    ReadOnlyTable,
     as_widget,
     button,
     column,

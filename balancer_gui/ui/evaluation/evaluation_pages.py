@@ -191,7 +191,7 @@ class FiguresPage(QWidget):
 
     def show_candidate(self, evaluation: Evaluation, candidate: Candidate) -> None:
         with QSignalBlocker(self.scores):
-            self.scores.setCurrentCell(self._candidates.index(candidate), 0)
+            self.scores.selectRow(self._candidates.index(candidate))
         self.confusion.fill(confusion_table(evaluation, candidate))
 
 

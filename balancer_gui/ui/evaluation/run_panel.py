@@ -13,8 +13,9 @@ from ...evaluation.outline import Outline, outline_of
 from ...evaluation.partial_scores import PartialScores
 from ...evaluation.score_tables import TextTable, partial_table
 from ...messages import tr
+from ..grids import ReadOnlyTable
 from ..state.document import Document
-from ..widgets import STRETCH, FoldButton, ReadOnlyTable, as_widget, button, column, label, row, tooltip
+from ..widgets import STRETCH, FoldButton, as_widget, button, column, label, row, tooltip
 from ..workers import Worker
 from .evaluation_controls import ModelPicker, PinButton
 

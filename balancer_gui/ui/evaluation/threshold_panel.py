@@ -105,9 +105,8 @@ class ThresholdPanel(QWidget):
 
 def _outcome_colours() -> list[QColor]:
     """Return the colours of missed, found, false alarms and the rest."""
-    # Blue lies between the two colours that some readers mix up.
     theme = colours()
-    return [QColor(colour) for colour in (theme.alarm, theme.classes[0], theme.classes[1], theme.line)]
+    return [QColor(colour) for colour in (theme.alarm, theme.ink, theme.muted, theme.line)]
 
 
 class _Swatch(QWidget):

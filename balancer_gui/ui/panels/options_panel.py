@@ -208,7 +208,7 @@ class OptionsPanel(QWidget):
         self.fitted = ReadOnlyTable(tr("Values learned from the training rows"))
         self._learned = as_widget(column(label(self.fitted.accessibleName(), wrap=True), self.fitted))
         source = Message(entry.method.source if entry else "")
-        about = [entry and entry.summary, source and Message("Source: {source}", source=source)]
+        about = [entry.summary if entry else None, source and Message("Source: {source}", source=source)]
         folded = as_widget(column(rare_form, self._learned, label(Message.join(about), "muted", wrap=True)))
         self.more = FoldButton(tr("More options"), folded)
         # The problem comes after the main options, so that they stay in place when it comes and goes.

@@ -105,7 +105,7 @@ class RecipePanel(QWidget):
 
     def _preview(self, entry: StepEntry | None) -> None:
         catalogue = self._document.plugins.catalogue
-        self._document.preview(entry and partial(_with_method, entry, self._columns, catalogue))
+        self._document.preview(partial(_with_method, entry, self._columns, catalogue) if entry else None)
 
     def _add(self, entry: StepEntry) -> None:
         document = self._document

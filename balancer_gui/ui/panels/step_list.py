@@ -7,7 +7,16 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QAction,
+    QColor,
+    QContextMenuEvent,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+)
 from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu, QScrollArea, QWidget
 
 from ...engine.recipes.spec import Step
@@ -123,7 +132,8 @@ class StepList(QScrollArea):
         self._hint.setMargin(10)
         self.options = OptionsPanel(document)
         self._layout = column(self.options, self._hint, STRETCH, on=self._content, spacing=0)
-        self._drop_mark = QWidget(self._content, objectName="dropMark")
+        self._drop_mark = QWidget(self._content)
+        self._drop_mark.setObjectName("dropMark")
         self._drop_mark.hide()
         self.menu = QMenu(self)
         self.remove = self._add_command(tr("Remove the step"), self._remove, DELETE_KEYS)
@@ -147,7 +157,7 @@ class StepList(QScrollArea):
                 run(self._document.selected_step)
 
         action = self.menu.addAction(str(text), run_on_selected)
-        action.setShortcuts(list(keys))
+        action.setShortcuts(list(map(QKeySequence, keys)))
         action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         return action
 

@@ -16,9 +16,9 @@ from ..theme import Colours, colours
 
 _JUDGEMENTS: dict[Judgement, Message] = {
     "gain": Message("helps"),
-    "harm": Message("makes it worse"),
+    "harm": Message("lowers the score"),
     "no_useful_gain": Message("no useful gain"),
-    "cannot_tell": Message("not clear"),
+    "cannot_tell": Message("no clear gain"),
 }
 _TICK_STEPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
 _LEAST_REACH = 0.03
