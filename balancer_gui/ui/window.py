@@ -187,7 +187,8 @@ class Window(QMainWindow):
     def _show_workspace(self) -> None:
         if self._pages.currentWidget() is not self.workspace:
             self._pages.setCurrentWidget(self.workspace)
-            self.workspace.recipe.setFocus()  # Tab then starts at the top, and no stray key changes anything.
+            # Tab then starts at the top, and a stray key changes nothing.
+            QTimer.singleShot(0, self, self.workspace.recipe.setFocus)
         self._show_title()
 
     def _show_title(self) -> None:

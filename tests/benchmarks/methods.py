@@ -21,7 +21,7 @@ RESAMPLERS = [
 ]
 NORMALISERS = [
     ("Min-max", "min_max", MinMaxScaler),
-    ("Mean-variance", "mean_variance", StandardScaler),
+    ("Z-score", "mean_variance", StandardScaler),
     ("Robust", "robust", RobustScaler),
 ]
 

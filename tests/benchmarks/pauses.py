@@ -3,11 +3,15 @@
 import time
 from functools import partial
 from itertools import pairwise
+from unittest.mock import patch
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMenu
 
 from balancer_gui.engine.output.export import ExportSettings, export_result
+from balancer_gui.engine.plugins.method_search import Section
+from balancer_gui.ui.actions.export_actions import ExportActions
+from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 
 from .measuring import Limit
 from .preparing import raw
@@ -61,18 +65,31 @@ def rows(folder):
         window.workspace.show_view(view := window.workspace.evaluation)
         view.evaluate.click()
 
+    def open_export_dialog():
+        window.export_actions.export_table()
+        QTimer.singleShot(0, window.findChild(ExportDialog).close)
+
+    def save_report():
+        with patch.object(ExportActions, "_ask", lambda *_: folder / "report.pdf"):
+            window.export_actions.save_report(document.result)
+
     def search_afresh():
         options = document.recipe.steps[0].options
         document.edit(document.recipe.with_step_changed(0, options={**options, "k": options["k"] + 1}), "k")
 
     jobs = {
         "opening, with advice": lambda: window.open(source),
+        "previewing SMOTE": lambda: window.workspace.recipe.offer_methods(Section.BALANCE),
+        "closing the preview": lambda: window.workspace.recipe.menu.close(),
         "running SMOTE, with checks and advice": lambda: add(window, "smote"),
         "running min-max, with checks and advice": lambda: add(window, "min_max"),
+        "distributions": lambda: window.workspace.show_view(window.workspace.distributions),
         "sorting": lambda: table().horizontalHeader().setSortIndicator(4, Qt.SortOrder.AscendingOrder),
         "select-all": lambda: table().selectAll(),
         "CSV export": export,
         "evaluating": evaluate,
+        "the export dialog": open_export_dialog,
+        "saving a report": save_report,
     }
     for name, begin in jobs.items():
         yield Limit(f"Longest pause at 1M x 30: {name}", "ms", partial(longest_pause, window, begin), 100)
@@ -111,11 +128,11 @@ def preparing_rows(folder):
         window.document.add_step(step, method)
 
     jobs = {
-        "the Overview": lambda: space.show_view(space.columns),
+        "the Columns tab": lambda: space.show_view(space.columns),
         "dropping a column": partial(choose, "x1", "Drop"),
         "renaming": partial(add_with, "rename", names={"x2": "a"}),
         "removing rows": partial(add_with, "remove_rows", where="[x0] > 4"),
-        "dropping gaps": partial(choose, "x4", "Fill gaps", "Remove"),
+        "dropping rows with missing values": partial(choose, "x4", "Fill missing values", "Drop"),
         "recoding": partial(add_with, "recode", ("c12",), labels={"v1": "other"}),
         "computing": partial(add_with, "compute", formula="[x5] / [x6]"),
         "making a target": partial(choose, "x7", "Make a target"),

@@ -127,4 +127,4 @@ def _sticks_out(part):
     while not (holder.isWindow() or isinstance(holder, QScrollArea)):
         holder = holder.parentWidget()
     place = QRect(part.mapTo(holder, part.rect().topLeft()), part.size())
-    return place.right() > holder.width()
+    return place.right() > (holder if holder.isWindow() else holder.viewport()).width()

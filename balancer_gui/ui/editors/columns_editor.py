@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
@@ -50,9 +50,6 @@ class TickList(QWidget):
         self.tick_all.setAccessibleName(tr("Tick all that are listed: {list}", list=name))
         self.tick_none = button(tr("Clear"), lambda: self._tick_found(False))
         self.tick_none.setAccessibleName(tr("Untick all that are listed: {list}", list=name))
-        width = max(map(self.fontMetrics().horizontalAdvance, (tr("Tick all"), tr("Clear")))) + 18
-        self.tick_all.setFixedWidth(width)
-        self.tick_none.setFixedWidth(width)
         self._search_bar = QWidget()
         row(self.search, self.tick_all, self.tick_none, on=self._search_bar).setSpacing(3)
         self.search.textChanged.connect(self._filter)
@@ -153,19 +150,18 @@ class ColumnsEditor(Editor):
         ticked = value if value is not None else self._defaults or (names if uses_all else ())
         self.ticks.fill(names, ticked, outcome.before.title_of if outcome else str)
         if self.button:
-            if value is None:
-                text = tr(self._adapter.default_columns_title)
-            else:
-                text = value[0] if len(value) == 1 else tr("{count:# column|# columns}", count=len(value))
-            self.button.setText(
-                escape_ampersands(shortened(text, 28) if value != () else "") or tr("Choose…")
-            )
+            self.button.setText(escape_ampersands(self._summary(value) or tr("Choose…")))
+
+    def _summary(self, picked: Sequence[str] | None) -> str:
+        if picked is None:
+            return tr(self._adapter.default_columns_title)
+        if len(picked) > 1:
+            return tr("{count:# column|# columns}", count=len(picked))
+        return shortened("".join(picked), 24)
 
     def _fold(self, choices: QWidget) -> QPushButton:
         opener = named(QPushButton(), tr("Choose the columns"))
-        opener.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         drop_down(opener, choices, self.ticks.search)
-        opener.setMinimumWidth(120)
         row(opener, on=self)
         return opener
 

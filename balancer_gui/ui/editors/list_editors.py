@@ -43,7 +43,8 @@ class OrderEditor(Editor):
         if option.blank:
             self.reset.setToolTip(tooltip(tr("Default order: {order}", order=option.blank)))
         self.hint = label("", "muted", wrap=True)
-        heading = row(label(option.title), STRETCH, self.reset, self.up, self.down)
+        title = label(option.title, wrap=True)
+        heading = row(title, self.reset, self.up, self.down, spacing=2, grow=title)
         column(heading, self.list, self.hint, on=self).setSpacing(3)
         self._fill()
 

@@ -34,7 +34,7 @@ from ..workers import Worker
 
 _ACTIONS_TAKEN = ("same_columns", "work_back", "test_set_added")
 """These notes are shown unasked although they are no problem, since they report what Balancer did."""
-_MOST_LINES = 13
+_MOST_LINES = 11
 _NOTES_PER_PAGE = 30
 _MOST_LETTERS_SIDE_BY_SIDE = 48
 _DETAILS_PER_PAGE = 20

@@ -17,7 +17,7 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
 )
-from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu, QScrollArea, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu, QScrollArea, QSizePolicy, QWidget
 
 from ...engine.recipes.spec import Step
 from ...messages import Message, Text, tr
@@ -53,6 +53,7 @@ class StepLine(QAbstractButton):
         parts = (self._number, self._sentence, self._warning, self.menu_button)
         row(*parts, on=self, grow=self._sentence).setContentsMargins(8, 2, 2, 2)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
 
     def show_step(self, number: int, sentence: str, level: str, is_on: bool, is_selected: bool) -> None:
         """`level` is that of the note that stops the step, if there is one."""
