@@ -17,10 +17,12 @@ OPENING = """\
 This page lists the built-in methods by purpose, and then the models.
 A step shows the options marked "main", and folds the others under **More options**.
 On the command line, a step is `--step ID NAME=VALUE ...`.
+Each choice is listed as the value to type, and then its title in the window.
 [Choosing a method](choosing-a-method.md) has the advice and the formulas."""
 DIFFERENCES = {
-    "borderline_smote": "Variant 2 chooses a neighbour at random from a border row's k nearest rows of any "
-    "class. The paper uses its k nearest rows of the same class, and also its nearest row of another class.",
+    "borderline_smote": "Borderline-2 chooses a neighbour at random from a border row's k nearest rows of "
+    "any class. The paper uses its k nearest rows of the same class, and also its nearest row of another "
+    "class.",
     "enn": "By default, a row is kept only if all its neighbours agree, and no row of the smallest class is "
     "removed. Wilson's rule is a majority vote on every row. To use it, set `agree=most classes=all`.",
     "neighbourhood_cleaning": "A row of the smallest class counts as one of its own k neighbours, so fewer "
@@ -64,7 +66,12 @@ def _section(entry: MethodEntry) -> str:
 def _row(option: Option, is_main: bool) -> str:
     default = option.default if isinstance(option.default, str) else json.dumps(option.default)
     title = f"{option.title} (main)" if is_main else option.title
-    return f"| `{option.name}` | {title} | `{default}` | {option.allowed} | {option.help} |"
+    return f"| `{option.name}` | {title} | `{default}` | {_allowed(option)} | {option.help} |"
+
+
+def _allowed(option: Option) -> str:
+    choices = zip(option.choices, option.choice_titles, strict=True)
+    return "; ".join(f"`{choice}`: {title}" for choice, title in choices) or str(option.allowed)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from ..numerics.neighbours import Neighbours
 from ..numerics.parallel import one_blas_thread
 from ..numerics.statistics import mean_and_sd
 from .amounts import Amount, Sizes
+from .choice_titles import ChoiceTitles
 from .column_names import plain_names
 from .context import Context, Distance
 from .file_format import ColumnMetadata, FileFormat, LabelledTable
@@ -29,6 +30,7 @@ __all__ = [
     "Batch",
     "Blank",
     "Change",
+    "ChoiceTitles",
     "Column",
     "ColumnMetadata",
     "ColumnName",

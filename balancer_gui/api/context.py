@@ -14,14 +14,16 @@ from ..numerics.distance import Metric
 from ..numerics.neighbours import Neighbours, NeighbourSearch
 from ..numerics.progress import SILENT, OnProgress
 from ..numerics.statistics import Span
+from .choice_titles import ChoiceTitles
 from .rows import Rows
 
 Distance = Annotated[
     Literal["standardised", "raw"],
+    ChoiceTitles({"standardised": "Standardised values", "raw": "Raw values"}),
     Field(
         title="Distance",
-        description="Standardised gives every column the same weight in the distance between rows. "
-        "With raw values, columns with large numbers count more.",
+        description="With standardised values, every column has the same weight in the distance between "
+        "rows. With raw values, columns with large numbers count more.",
     ),
 ]
 

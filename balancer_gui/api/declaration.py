@@ -8,6 +8,7 @@ from pydantic.fields import FieldInfo
 
 from ..messages import quoted
 from .amounts import Amount, Sizes
+from .choice_titles import check_choice_titles
 from .formula import Formula
 from .method import Method, Purpose, State
 from .option_types import RefersTo, Subject
@@ -44,6 +45,7 @@ def checked_declaration(method: object, base: type[Method]) -> type[Method]:
         if field.is_required():
             raise TypeError(f"its option '{option}' has no default")
         option_type(option, field)
+        check_choice_titles(option, field)
     return method
 
 

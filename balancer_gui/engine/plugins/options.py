@@ -1,13 +1,15 @@
 """Describes a method's pydantic fields as options for forms and help, and parses values given as text."""
 
 import json
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 from functools import reduce
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 from pydantic.fields import FieldInfo
 
+from ...api.choice_titles import choice_title, given_titles
 from ...api.declaration import OptionType, option_type, subject_of
 from ...api.method import Method, Slider
 from ...api.option_types import Blank, Subject
@@ -28,16 +30,32 @@ _FORMS = {
     "mapping": Message('a JSON object, such as {"old": "new"}'),
     "formula": Message("a formula, such as [age] > 60"),
 }
-_NUMBER_FORMS = {  # The key is the type, whether it has a minimum, and whether it has a maximum.
-    ("integer", False, False): Message("a whole number"),
-    ("integer", True, False): Message("a whole number of at least {low:g}"),
-    ("integer", False, True): Message("a whole number up to {high:g}"),
-    ("integer", True, True): Message("a whole number from {low:g} to {high:g}"),
-    ("number", False, False): Message("a number"),
-    ("number", True, False): Message("a number of at least {low:g}"),
-    ("number", False, True): Message("a number up to {high:g}"),
-    ("number", True, True): Message("a number from {low:g} to {high:g}"),
+_NUMBER_FORMS = {  # The key is the type, and how a value must compare with the minimum and the maximum.
+    ("integer", "", ""): Message("a whole number"),
+    ("integer", ">=", ""): Message("a whole number of at least {low:g}"),
+    ("integer", "", "<="): Message("a whole number up to {high:g}"),
+    ("integer", ">=", "<="): Message("a whole number from {low:g} to {high:g}"),
+    ("number", "", ""): Message("a number"),
+    ("number", ">=", ""): Message("a number of at least {low:g}"),
+    ("number", ">", ""): Message("a number above {low:g}"),
+    ("number", "", "<="): Message("a number up to {high:g}"),
+    ("number", "", "<"): Message("a number below {high:g}"),
+    ("number", ">=", "<="): Message("a number from {low:g} to {high:g}"),
+    ("number", ">=", "<"): Message("a number of at least {low:g} and below {high:g}"),
+    ("number", ">", "<="): Message("a number above {low:g} and up to {high:g}"),
+    ("number", ">", "<"): Message("a number above {low:g} and below {high:g}"),
 }
+
+
+class _Wording(NamedTuple):
+    """An option needs this only to describe its values."""
+
+    titles: Mapping[str | int, str] = {}
+    excludes_minimum: bool = False
+    excludes_maximum: bool = False
+
+
+_PLAIN_WORDING = _Wording()
 
 
 @dataclass(frozen=True)
@@ -57,10 +75,20 @@ class Option:
     """This says what leaving it empty means."""
     names: Subject | None = None
     """The option's values may refer to columns, labels or rows, which the form then offers."""
+    wording: InitVar[_Wording] = _PLAIN_WORDING
+    """It is not a field, because `balancer methods --json` prints every field."""
+
+    def __post_init__(self, wording: _Wording) -> None:
+        object.__setattr__(self, "wording", wording)  # Under this name, `dataclasses.replace` keeps it.
+
+    @property
+    def _wording(self) -> _Wording:
+        wording: _Wording = vars(self)["wording"]
+        return wording
 
     @property
     def choice_titles(self) -> list[Message]:
-        return [Message(str(choice).replace("_", " ")) for choice in self.choices]
+        return [Message(choice_title(choice, self._wording.titles)) for choice in self.choices]
 
     @property
     def allowed(self) -> Message:
@@ -70,7 +98,9 @@ class Option:
             return reduce(lambda first, last: Message("{first} or {last}", first=first, last=last), choices)
         if self.type in _FORMS:
             return _FORMS[self.type]
-        form = _NUMBER_FORMS[self.type, self.minimum is not None, self.maximum is not None]
+        above = "" if self.minimum is None else ">" if self._wording.excludes_minimum else ">="
+        below = "" if self.maximum is None else "<" if self._wording.excludes_maximum else "<="
+        form = _NUMBER_FORMS[self.type, above, below]
         numbers = Message(form, low=self.minimum, high=self.maximum)
         if self.optional:
             return Message("{numbers}, or {blank}", numbers=numbers, blank=self.blank or "none")
@@ -108,16 +138,17 @@ def options_of(method: type[Method]) -> tuple[Option, ...]:
 def _option(name: str, field: FieldInfo, default: Any) -> Option:
     kind = option_type(name, field)
 
-    def limit(inclusive: str, exclusive: str, inward: int) -> float | None:
+    def limit(inclusive: str, exclusive: str, inward: int) -> tuple[float | None, bool]:
+        """Return the limit, and whether the limit itself is excluded."""
         for rule in field.metadata:
             if (bound := getattr(rule, inclusive, None)) is not None:
-                return bound
+                return bound, False
             if (bound := getattr(rule, exclusive, None)) is not None:
-                return bound + inward if kind == "integer" else bound
-        return None
+                return (bound + inward, False) if kind == "integer" else (bound, True)
+        return None, False
 
-    low = limit("ge", "gt", 1)
-    high = limit("le", "lt", -1)
+    low, excludes_low = limit("ge", "gt", 1)
+    high, excludes_high = limit("le", "lt", -1)
     whole_range = None if low is None or high is None else (low, high)
     sliders = [(rule.low, rule.high) for rule in field.metadata if isinstance(rule, Slider)]
     return Option(
@@ -133,4 +164,5 @@ def _option(name: str, field: FieldInfo, default: Any) -> Option:
         optional=type(None) in get_args(field.annotation),
         blank=Message(next((rule.means for rule in field.metadata if isinstance(rule, Blank)), "")),
         names=subject_of(field),
+        wording=_Wording(given_titles(field), excludes_low, excludes_high),
     )

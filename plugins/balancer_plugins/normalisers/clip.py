@@ -9,7 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field, model_validator
 
-from balancer_gui.api import Blank, ColumnNormaliser, Context, Floats, Ints, Message, Purpose, Slider, State
+from balancer_gui.api import (
+    Blank,
+    ChoiceTitles,
+    ColumnNormaliser,
+    Context,
+    Floats,
+    Ints,
+    Message,
+    Purpose,
+    Slider,
+    State,
+)
 
 from .. import references
 from .quantile import check_percentile_order, percentiles
@@ -29,11 +40,14 @@ class Fences(State):
 
 
 class FenceOptions(BaseModel):
-    limits: Literal["iqr", "percentiles"] = Field(
+    limits: Annotated[
+        Literal["iqr", "percentiles"],
+        ChoiceTitles({"iqr": "Interquartile range (IQR)", "percentiles": "Percentiles"}),
+    ] = Field(
         default="iqr",
         title="Outlier rule",
-        description="IQR sets the limits from the interquartile range, as a box plot does. Percentiles "
-        "treats a fixed percentage at each end as outliers.",
+        description="Interquartile range sets the limits as a box plot does. Percentiles treats a fixed "
+        "percentage at each end as outliers.",
     )
     reach: Annotated[float, Slider(0.5, 5)] = Field(
         default=1.5,

@@ -1,11 +1,20 @@
 """Fills the missing values of a numeric column with its median, its mean or a constant."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, State, mean_and_sd
+from balancer_gui.api import (
+    ChoiceTitles,
+    ColumnNormaliser,
+    Context,
+    Floats,
+    Ints,
+    Purpose,
+    State,
+    mean_and_sd,
+)
 
 from .. import references
 
@@ -45,10 +54,13 @@ class FillMissing(ColumnNormaliser):
     zeroes_constants = False
     keeps_units = True
 
-    fill: Literal["median", "mean", "constant"] = Field(
+    fill: Annotated[
+        Literal["median", "mean", "constant"],
+        ChoiceTitles({"median": "Median", "mean": "Mean", "constant": "Constant"}),
+    ] = Field(
         default="median",
         title="Fill with",
-        description="Outliers affect the median less than the mean. Choose constant to enter your own value.",
+        description="Outliers affect the median less than the mean. Choose Constant to enter your own value.",
     )
     value: float = Field(
         default=0.0, title="Constant", description="This number replaces each missing value."

@@ -2,12 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Refusal, State, mean_and_sd
+from balancer_gui.api import (
+    ChoiceTitles,
+    ColumnNormaliser,
+    Context,
+    Floats,
+    Ints,
+    Purpose,
+    Refusal,
+    State,
+    mean_and_sd,
+)
 
 # Past e^-16 the curve is too flat to keep values apart, and past e^600 it is about to overflow.
 _FLATTEST = 16.0
@@ -44,7 +54,10 @@ class Power(ColumnNormaliser):
     learns = PowerFit
     is_deterministic = True
 
-    family: Literal["yeo_johnson", "box_cox"] = Field(
+    family: Annotated[
+        Literal["yeo_johnson", "box_cox"],
+        ChoiceTitles({"yeo_johnson": "Yeo-Johnson", "box_cox": "Box-Cox"}),
+    ] = Field(
         default="yeo_johnson",
         title="Transformation",
         description="Yeo-Johnson works with any values. Box-Cox needs values above 0.",

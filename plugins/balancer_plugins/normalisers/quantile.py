@@ -6,7 +6,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Message, Purpose, Refusal, Slider, State
+from balancer_gui.api import (
+    ChoiceTitles,
+    ColumnNormaliser,
+    Context,
+    Floats,
+    Ints,
+    Message,
+    Purpose,
+    Refusal,
+    Slider,
+    State,
+)
 
 from .. import references
 
@@ -42,7 +53,10 @@ class Quantile(ColumnNormaliser):
     learns = Quantiles
     is_deterministic = True
 
-    output: Literal["uniform", "normal"] = Field(
+    output: Annotated[
+        Literal["uniform", "normal"],
+        ChoiceTitles({"uniform": "Uniform", "normal": "Normal"}),
+    ] = Field(
         default="uniform",
         title="Output distribution",
         description="Uniform gives values from 0 to 1. Normal gives a normal distribution around 0.",

@@ -6,11 +6,21 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import Context, Floats, Ints, Normaliser, Purpose, State
+from balancer_gui.api import ChoiceTitles, Context, Floats, Ints, Normaliser, Purpose, State
 
 from .. import references
 
-Norm = Literal["l2", "l1", "inf", "std"]
+Norm = Annotated[
+    Literal["l2", "l1", "inf", "std"],
+    ChoiceTitles(
+        {
+            "l2": "Euclidean length (L2)",
+            "l1": "Sum of absolute values (L1)",
+            "inf": "Largest absolute value",
+            "std": "Standard deviation",
+        }
+    ),
+]
 ZeroMean = Annotated[
     bool, Field(title="Subtract the row's mean", description="Centre each row on 0 before it is scaled.")
 ]
@@ -51,8 +61,8 @@ class LpNorm(RowScaler):
     norm: Norm = Field(
         default="l2",
         title="Norm",
-        description="Each row is divided by its Euclidean length (l2), the sum of its absolute values (l1), "
-        "its largest absolute value (inf) or its standard deviation (std).",
+        description="Each row is divided by its Euclidean length (L2), its sum of absolute values (L1), "
+        "its largest absolute value or its standard deviation.",
     )
     zero_mean: ZeroMean = False
 

@@ -6,7 +6,16 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, State, mean_and_sd
+from balancer_gui.api import (
+    ChoiceTitles,
+    ColumnNormaliser,
+    Context,
+    Floats,
+    Ints,
+    Purpose,
+    State,
+    mean_and_sd,
+)
 
 from .. import references
 from .range_scaling import FixZero
@@ -183,10 +192,14 @@ class Squash(ZScorer):
     source = "Pyle, 1999 (softmax scaling)"
     citations = ("Pyle, D. (1999). Data preparation for data mining. Morgan Kaufmann.",)
 
-    curve: Literal["logistic", "tanh"] = Field(
+    curve: Annotated[
+        Literal["logistic", "tanh"],
+        ChoiceTitles({"logistic": "Logistic", "tanh": "Hyperbolic tangent (tanh)"}),
+    ] = Field(
         default="logistic",
         title="Curve",
-        description="Logistic gives values between 0 and 1. Tanh gives values between -1 and 1.",
+        description="Logistic gives values between 0 and 1. Hyperbolic tangent gives values "
+        "between -1 and 1.",
     )
 
     def transform_column(self, values: Floats, state: Moments, context: Context) -> Floats:

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from balancer_gui.api import (
     Batch,
+    ChoiceTitles,
     Column,
     Context,
     Edit,
@@ -81,11 +82,16 @@ class OneHot(Preparer):
     learns = FlagsByColumn
     default_columns_title = "All category features"
 
-    drop: Literal["none", "first", "if_binary"] = Field(
+    drop: Annotated[
+        Literal["none", "first", "if_binary"],
+        ChoiceTitles(
+            {"none": "Keep all categories", "first": "Drop the first", "if_binary": "Drop the first of two"}
+        ),
+    ] = Field(
         default="none",
         title="Drop a category",
-        description="First makes no dummy column for the first (reference) category. If binary does this "
-        "only for columns with two categories.",
+        description="'Drop the first' makes no dummy column for the first (reference) category. 'Drop the "
+        "first of two' does this only for columns with two categories.",
     )
     max_levels: Annotated[int, Slider(2, 100)] = Field(
         default=30,

@@ -9,6 +9,7 @@ from pydantic import Field
 from balancer_gui.api import (
     Batch,
     Blank,
+    ChoiceTitles,
     Column,
     Context,
     Edit,
@@ -74,7 +75,10 @@ class SelectFeatures(OneWayPreparer):
         title="Features to keep",
         description="Keep this many of the features that predict the target best.",
     )
-    by: Literal["mutual_information", "anova"] = Field(
+    by: Annotated[
+        Literal["mutual_information", "anova"],
+        ChoiceTitles({"mutual_information": "Mutual information", "anova": "ANOVA"}),
+    ] = Field(
         default="mutual_information",
         title="Rank features by",
         description="Mutual information finds any relationship with the target. ANOVA is faster, but finds "

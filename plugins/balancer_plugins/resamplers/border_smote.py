@@ -1,12 +1,22 @@
 """Defines Borderline-SMOTE and ADASYN, which put synthetic rows where a class meets other classes."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import Change, Context, Floats, Ints, Neighbours, NewRows, Rows, grow_classes
+from balancer_gui.api import (
+    Change,
+    ChoiceTitles,
+    Context,
+    Floats,
+    Ints,
+    Neighbours,
+    NewRows,
+    Rows,
+    grow_classes,
+)
 
 from .base import BorderNeighbourCount
 from .smote import Smote
@@ -90,11 +100,11 @@ class BorderlineSmote(BorderSmote):
         "imbalanced data sets learning. International Conference on Intelligent Computing, 878–887.",
     )
 
-    kind: Literal[1, 2] = Field(
+    kind: Annotated[Literal[1, 2], ChoiceTitles({1: "Borderline-1", 2: "Borderline-2"})] = Field(
         default=1,
         title="Variant",
-        description="Variant 1 places synthetic rows towards neighbours of the same class. Variant 2 also "
-        "places them up to halfway towards other classes.",
+        description="Borderline-1 places synthetic rows towards neighbours of the same class. Borderline-2 "
+        "also places them up to halfway towards other classes.",
     )
     m: BorderNeighbourCount = Field(
         default=10,

@@ -7,16 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from balancer_gui.api import Change, Context, Distance, Ints, Purpose, Refusal, Rows
+from balancer_gui.api import Change, ChoiceTitles, Context, Distance, Ints, Purpose, Refusal, Rows
 
 from .base import BuiltInResampler, NeighbourCount
 
 Classes = Annotated[
     Literal["larger", "all"],
+    ChoiceTitles({"larger": "All but the smallest class", "all": "All classes"}),
     Field(
         title="Remove from",
-        description="Larger removes rows from every class except the smallest. All removes rows from every "
-        "class.",
+        description="'All but the smallest class' keeps every row of the smallest class. 'All classes' can "
+        "remove its rows too.",
     ),
 ]
 Voters = Annotated[

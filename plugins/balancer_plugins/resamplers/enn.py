@@ -5,16 +5,17 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import Context, Ints, Rows, Slider
+from balancer_gui.api import ChoiceTitles, Context, Ints, Rows, Slider
 
 from .cleaner import Classes, Cleaner, Voters, majority_labels, removable_classes, smallest_class
 
 Agreement = Annotated[
     Literal["all", "most"],
+    ChoiceTitles({"all": "All neighbours", "most": "Most neighbours"}),
     Field(
         title="Neighbours that must agree",
-        description="All keeps a row only if every neighbour has the same class. Most keeps it if its class "
-        "is the most frequent among its neighbours.",
+        description="'All neighbours' keeps a row only if every neighbour has the same class. 'Most "
+        "neighbours' keeps it if its class is the most frequent among its neighbours.",
     ),
 ]
 
@@ -43,11 +44,16 @@ class Enn(Cleaner):
 
     k: Voters = 3
     agree: Agreement = "all"
-    rounds: Literal["once", "repeated", "all_knn"] = Field(
+    rounds: Annotated[
+        Literal["once", "repeated", "all_knn"],
+        ChoiceTitles(
+            {"once": "One round", "repeated": "Repeat until no change", "all_knn": "Increase k (All-kNN)"}
+        ),
+    ] = Field(
         default="once",
         title="Rounds",
-        description="Repeated runs until nothing changes. All-kNN runs with 1 neighbour, then 2, up to k. "
-        "Both stop early if a class becomes smaller than the minority class.",
+        description="'Repeat until no change' runs until a round removes no rows. 'Increase k' runs with 1 "
+        "neighbour, then 2, up to k. Both stop early if a class becomes smaller than the minority class.",
     )
     classes: Classes = "larger"
 

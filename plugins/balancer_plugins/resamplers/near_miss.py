@@ -1,11 +1,11 @@
 """Defines NearMiss, which shrinks a large class by each row's distance from the smallest class."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import Context, Distance, Ints, Refusal, Rows
+from balancer_gui.api import ChoiceTitles, Context, Distance, Ints, Refusal, Rows
 
 from .base import NeighbourCount, Undersampler
 
@@ -28,11 +28,14 @@ class NearMiss(Undersampler):
         "involving information extraction. Workshop on Learning from Imbalanced Datasets, ICML.",
     )
 
-    version: Literal[1, 2, 3] = Field(
+    version: Annotated[
+        Literal[1, 2, 3],
+        ChoiceTitles({1: "NearMiss-1", 2: "NearMiss-2", 3: "NearMiss-3"}),
+    ] = Field(
         default=1,
         title="Version",
-        description="Version 1 keeps the rows closest to their nearest minority rows, and version 2 those "
-        "closest to their farthest minority rows. Version 3 makes a shortlist around each minority row, "
+        description="NearMiss-1 keeps the rows closest to their nearest minority rows, and NearMiss-2 those "
+        "closest to their farthest minority rows. NearMiss-3 makes a shortlist around each minority row, "
         "then keeps the most distant rows on it.",
     )
     k: NeighbourCount = Field(
@@ -41,7 +44,7 @@ class NearMiss(Undersampler):
     shortlist: NeighbourCount = Field(
         default=3,
         title="Shortlist size",
-        description="Version 3 puts this many neighbours of each minority row on the shortlist.",
+        description="NearMiss-3 puts this many neighbours of each minority row on the shortlist.",
     )
     distance: Distance = "standardised"
 

@@ -1,11 +1,11 @@
 """Brings each class to a given size, by oversampling the small ones and undersampling the large ones."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
-from balancer_gui.api import Amount, Change, Context, Distance, Purpose, Resampler, Rows, Sizes
+from balancer_gui.api import Amount, Change, ChoiceTitles, Context, Distance, Purpose, Resampler, Rows, Sizes
 
 from .base import BuiltInResampler
 from .random_sampling import RandomOver, RandomUnder
@@ -36,10 +36,13 @@ class Resize(BuiltInResampler):
         description="Enter one number of rows for all classes, or a number for each class. The mean keeps "
         "the table at about its current size.",
     )
-    grow_with: Literal["smote", "copies"] = Field(
+    grow_with: Annotated[
+        Literal["smote", "copies"],
+        ChoiceTitles({"smote": "SMOTE", "copies": "Copies of real rows"}),
+    ] = Field(
         default="smote",
         title="Oversample with",
-        description="SMOTE adds synthetic rows. Copies repeats real rows.",
+        description="SMOTE adds synthetic rows. Copies of real rows add no new values.",
     )
     k: Partners = 5
     distance: Distance = "standardised"

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from balancer_gui.api import (
+    ChoiceTitles,
     Context,
     Distance,
     Floats,
@@ -54,18 +55,24 @@ class Smote(Oversampler):
     )
 
     k: Partners = 5
-    placement: Literal["line", "box"] = Field(
+    placement: Annotated[
+        Literal["line", "box"],
+        ChoiceTitles({"line": "On a line", "box": "In a box"}),
+    ] = Field(
         default="line",
         title="Placement",
-        description="Line puts a synthetic row on the straight line between its two source rows. Box puts "
-        "each value anywhere between their two values.",
+        description="'On a line' puts a synthetic row on the straight line between its two source rows. 'In "
+        "a box' puts each value anywhere between their two values.",
     )
     distance: Distance = "standardised"
-    categories: Literal["copy", "vote"] = Field(
+    categories: Annotated[
+        Literal["copy", "vote"],
+        ChoiceTitles({"copy": "From the original row", "vote": "Most frequent (SMOTE-NC)"}),
+    ] = Field(
         default="copy",
         title="Category values",
-        description="Copy takes the categories from the original row. Vote takes the most frequent category "
-        "among the neighbours (SMOTE-NC).",
+        description="'From the original row' copies that row's categories. 'Most frequent' takes the most "
+        "frequent category among the neighbours.",
     )
 
     def grow_class(self, rows: Rows, members: Ints, count: int, context: Context) -> NewRows:
