@@ -12,6 +12,7 @@ from PySide6.QtGui import (
     QKeySequence,
 )
 from PySide6.QtWidgets import (
+    QMainWindow,
     QMenu,
     QMenuBar,
     QMessageBox,
@@ -22,7 +23,9 @@ from PySide6.QtWidgets import (
 
 from .. import __version__
 from ..messages import Message, Text, tr
+from .actions.export_actions import ExportActions
 from .actions.open_actions import OpenActions
+from .actions.recipe_actions import RecipeActions
 from .dialogs.manual_dialog import ManualDialog
 from .dialogs.plugins_dialog import PluginsDialog
 from .dialogs.standard_dialogs import message_box
@@ -34,7 +37,7 @@ from .titles import TAB_TITLES
 from .widgets import STRETCH, button, escape_ampersands, keys_text, row
 
 if TYPE_CHECKING:
-    from .window import Window
+    from .workspace import Workspace
 
 _Key = QKeySequence.StandardKey
 _TAB_KEYWORDS = (
@@ -45,12 +48,16 @@ _TAB_KEYWORDS = (
 )
 
 
-def add_menus(window: "Window") -> list[QAction]:
+def add_menus(
+    window: QMainWindow,
+    document: Document,
+    tables: OpenActions,
+    recipes: RecipeActions,
+    exports: ExportActions,
+    workspace: Callable[[], "Workspace"],
+    cancel: Callable[[], None],
+) -> list[QAction]:
     """Give the window its menus and toolbar, and return the commands that the search can find."""
-    document = window.document
-    tables = window.open_actions
-    recipes = window.recipe_actions
-    exports = window.export_actions
     bar = QMenuBar(window)
     commands: list[QAction] = []
     need_a_table: list[QAction | QWidget] = []
@@ -118,20 +125,21 @@ def add_menus(window: "Window") -> list[QAction]:
     undo = add(edit, tr("&Undo"), document.undo, _Key.Undo, table=False)
     redo = add(edit, tr("&Redo"), document.redo, _Key.Redo, table=False)
     edit.addSeparator()
-    search = add(
-        edit, tr("&Find a step or command…"), lambda: window.workspace.recipe.offer_methods(), "Ctrl+K"
-    )
+    search = add(edit, tr("&Find a step or command…"), lambda: workspace().recipe.offer_methods(), "Ctrl+K")
     add(edit, tr("Make it &model-ready"), document.make_model_ready)
     add(edit, tr("&Start over"), document.start_over, also=tr("reset, clear"))
-    add(edit, tr("Cancel the running &task"), window.status.progress_indicator.cancel, "Ctrl+.", table=False)
+    add(edit, tr("Cancel the running &task"), cancel, "Ctrl+.", table=False)
     edit.addSeparator()
     add(edit, tr("&Copy the table"), partial(document.with_result, exports.copy_table), "Ctrl+Shift+C")
     add(edit, tr("Copy the p&lot"), exports.copy_picture)
     add(edit, tr("&Paste a table"), tables.paste, _Key.Paste, table=False)
 
+    def show_tab(index: int) -> None:
+        workspace().tabs.setCurrentIndex(index)
+
     view = bar.addMenu(tr("&View"))
     for index, (title, keywords) in enumerate(zip(TAB_TITLES, _TAB_KEYWORDS, strict=True)):
-        add(view, title, partial(window.show_tab, index), f"Ctrl+{index + 1}", also=keywords)
+        add(view, title, partial(show_tab, index), f"Ctrl+{index + 1}", also=keywords)
     view.addSeparator()
     themes = QActionGroup(view)
     theme_titles = {"system": tr("&System theme"), "light": tr("&Light theme"), "dark": tr("Dar&k theme")}
@@ -149,7 +157,9 @@ def add_menus(window: "Window") -> list[QAction]:
     add(help_, tr("&Manual"), lambda: ManualDialog(window).show(), "F1", table=False, also=tr("help, guide"))
     help_.addAction(tr("&About Balancer"), partial(_show_about, window))
 
-    need_a_table.append(_add_toolbar(window, bar, open_table, undo, redo))
+    export_button = button(tr("Export…"), exports.export_table, primary=True)
+    need_a_table.append(export_button)
+    window.setMenuWidget(_top_line(bar, open_table, undo, redo, export_button))
 
     def update_entries() -> None:
         for action, entries, plain, template in (
@@ -167,10 +177,8 @@ def add_menus(window: "Window") -> list[QAction]:
     return [command for command in commands if command is not search]
 
 
-def _add_toolbar(
-    window: "Window", menus: QMenuBar, open_table: QAction, undo: QAction, redo: QAction
-) -> QWidget:
-    """Add the buttons on the menus' line, which leaves more height for the plots. Return the Export button.
+def _top_line(menus: QMenuBar, open_table: QAction, undo: QAction, redo: QAction, export: QWidget) -> QWidget:
+    """Put the buttons on the menus' line, which leaves more height for the plots.
 
     Save has no button: work is kept without it, and people would mistake it for Export.
     """
@@ -179,15 +187,13 @@ def _add_toolbar(
     redo.enabledChanged.connect(redo_button.setVisible)
     opening = _toolbar_button(open_table, "open", tr("Open"))
     buttons = row(opening, _toolbar_button(undo, "undo", tr("Undo")), redo_button)
-    export_button = button(tr("Export…"), window.export_actions.export_table, primary=True)
     top = QWidget()
     top.setObjectName("top")
-    layout = row(menus, buttons, STRETCH, export_button, on=top, spacing=24)
+    layout = row(menus, buttons, STRETCH, export, on=top, spacing=24)
     layout.setContentsMargins(1, 4, 8, 4)
     layout.setAlignment(menus, Qt.AlignmentFlag.AlignVCenter)
     menus.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-    window.setMenuWidget(top)
-    return export_button
+    return top
 
 
 def _toolbar_button(action: QAction, picture: str, title: str) -> QToolButton:
@@ -200,7 +206,7 @@ def _toolbar_button(action: QAction, picture: str, title: str) -> QToolButton:
     return widget
 
 
-def _show_about(window: "Window") -> None:
+def _show_about(window: QWidget) -> None:
     about = tr("Balancer uses Qt and PySide6 under the GNU LGPL, version 3.")
     if (folder := RESOURCES / "licences").is_dir():
         about += " " + tr("The licences of the included software are in:\n\n{folder}", folder=folder)

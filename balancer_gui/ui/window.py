@@ -70,7 +70,15 @@ class Window(QMainWindow):
         self._pages.addWidget(self.welcome)
         self.setCentralWidget(self._pages)
         self.setStatusBar(self.status)
-        self._commands = add_menus(self)
+        self._commands = add_menus(
+            self,
+            document,
+            self.open_actions,
+            self.recipe_actions,
+            self.export_actions,
+            lambda: self.workspace,
+            self.status.progress_indicator.cancel,
+        )
         self.setWindowTitle("Balancer")
         self.setAcceptDrops(True)
         self.resize(QSize(1400, 880).boundedTo(self.screen().availableSize() - QSize(2, 26)))
@@ -129,9 +137,6 @@ class Window(QMainWindow):
         is_recipe = path.suffix.lower() == ".json"
         open_file = self.recipe_actions.open if is_recipe else self.open_actions.open_file
         self._recovery.when_answered(partial(open_file, path))
-
-    def show_tab(self, index: int) -> None:
-        self.workspace.tabs.setCurrentIndex(index)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._ask_before_closing():

@@ -43,7 +43,7 @@ def test_the_selected_step_shows_its_main_options_under_it_and_folds_the_rest(th
 def test_a_main_option_that_has_no_effect_is_hidden(three_steps):
     three_steps.click(three_steps.steps.lines[0])
     assert "value" not in visible_options(three_steps)
-    three_steps.pick(three_steps.editor("fill").picker, "constant")
+    three_steps.pick(three_steps.editor("fill").picker, "Constant")
     assert "value" in visible_options(three_steps)
 
 
