@@ -112,6 +112,7 @@ QLabel[textStyle="title"] {{ font-size: 24pt; font-weight: 600; }}
 QLabel[textStyle="figure"] {{ font-size: 18pt; font-weight: 600; }}
 #warnings {{ background: {caution}; border-radius: 4px; }}
 QLabel[textStyle="notice"] {{ background: {caution}; border-radius: 4px; padding: 3px 8px; }}
+#options {{ background: {window}; }}
 #dropMark {{ background: {accent}; }}
 QLabel[textStyle="muted"] {{ color: {muted}; }}
 QLabel[textStyle="alarm"] {{ color: {alarm}; }}

@@ -42,6 +42,7 @@ class Workspace(QWidget):
         self.plots.currentChanged.connect(self._follow_tab)
         self.evaluation.answer_changed.connect(self._follow_tab)
         self.checks.counted.connect(self._show_check_count)
+        self.recipe.section_opened.connect(self._make_previews_visible)
         self.recipe.step_added.connect(self.columns.grid.clearSelection)
         document.comparison_requested.connect(self._compare_methods)
         document.cells_requested.connect(self._show_cells)
@@ -114,9 +115,16 @@ class Workspace(QWidget):
     def _lock_while_loading(self) -> None:
         self.setEnabled(not self._document.loading)
 
+    def _shows_rows(self) -> bool:
+        return not self.checks.isVisibleTo(self) and not self.evaluation.isVisibleTo(self)
+
+    def _make_previews_visible(self) -> None:
+        if not self._shows_rows():
+            self.show_view(self.scatter)
+
     def _follow_tab(self) -> None:
         self.scatter.fold.setVisible(self.plots.currentWidget() is self.scatter)
-        self.banner.setVisible(not self.checks.isVisibleTo(self) and not self.evaluation.isVisibleTo(self))
+        self.banner.setVisible(self._shows_rows())
         # An evaluation's results need the space, and show their own warnings.
         shows_answer = self.tabs.currentWidget() is self.evaluation and self.evaluation.verdict is not None
         self.notes.setHidden(shows_answer)

@@ -4,7 +4,7 @@ import math
 from itertools import accumulate
 
 from PySide6.QtCore import QRectF, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QRadioButton, QSlider, QSpinBox, QWidget
 
 from ...engine.training.thresholds import Goal, Threshold
@@ -53,7 +53,7 @@ class ThresholdPanel(QWidget):
             figures.addWidget(_Swatch(index), 2, index)
             figures.setColumnStretch(index, 1)
         parts = (self.title, self.slider, goals, self._caption, figures, self._dots, self._remark)
-        column(*parts, on=self, grow=self._dots)
+        self._layout = column(*parts, on=self, grow=self._dots)
         self.cost.valueChanged.connect(self.by_cost.click)
         self.recall.valueChanged.connect(self.by_recall.click)
         self.slider.valueChanged.connect(lambda position: self.goal_changed.emit(self._goal_at(position)))
@@ -86,6 +86,10 @@ class ThresholdPanel(QWidget):
             self.recall.setValue(round(100 * (goal.min_recall or threshold.recall)))
             if goal != self._goal_at(self.slider.value()):  # Nearby positions can round to one cost.
                 self.slider.setValue(self._position_of(goal.min_recall, threshold.miss_cost))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Ask for the height of the wrapped text. Beside the charts, Qt would count it as one line."""
+        self.setMinimumHeight(self._layout.minimumHeightForWidth(self.width()))
 
     def _use_boxes(self) -> None:
         by_cost = self.by_cost.isChecked()

@@ -36,6 +36,7 @@ _LEAST_MENU_HEIGHT = 380
 
 
 class RecipePanel(QWidget):
+    section_opened = Signal()
     step_added = Signal()
 
     def __init__(self, parent: QWidget, document: Document, selected: Callable[[], SelectedColumns]) -> None:
@@ -74,6 +75,7 @@ class RecipePanel(QWidget):
 
     def _section_button(self, section: Section) -> QPushButton:
         opener = button(section.value, partial(self.offer_methods, section))
+        opener.clicked.connect(self.section_opened)
         opener.setProperty("section", True)
         opener.setToolTip(tooltip(_SECTION_HELP[section]))
         return opener

@@ -80,7 +80,7 @@ class StepLine(QAbstractButton):
                 painter.fillRect(self.rect(), QColor(theme.chosen if self.is_selected else theme.window))
             if self.hasFocus():
                 painter.setPen(QColor(theme.accent))
-                painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+                painter.drawRect(self.rect().adjusted(1, 1, -1, -1))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if (key := Qt.Key(event.key())) in _ARROWS:

@@ -34,7 +34,7 @@ TITLES = (
     Message("Role"),
     Message("Missing"),
     Message("Distinct"),
-    Message("Distribution by class"),
+    Message("Distribution"),
     Message("Predictive strength"),
 )
 ROLE_TERMS = ROLE_NAMES | {"dropped": Message("dropped")}
@@ -90,9 +90,7 @@ class ColumnsModel(NamesModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
         if role == _Role.ToolTipRole and orientation == Qt.Orientation.Horizontal:
             return tooltip(_EXPLANATIONS.get(_Field(section), Message("Click to sort.")))
-        title = super().headerData(section, orientation, role)
-        no_classes = self.overview is not None and self.overview.stage.classes is None
-        return tr("Distribution") if title and section == _Field.HISTOGRAM and no_classes else title
+        return super().headerData(section, orientation, role)
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
         if role in (_Role.DisplayRole, _Role.AccessibleTextRole):

@@ -98,10 +98,10 @@ class ColumnsView(View):
         shortcut(DELETE_KEYS, grid, self._drop)
         shortcut(SORT_KEYS, grid, lambda: self._sort(max(grid.currentIndex().column(), 0)))
         self._make_room(_Field.POSITION, "0000")
-        self._make_room(_Field.NAME, "0" * 21)
+        self._make_room(_Field.NAME, "0" * 19)
         self._make_room(_Field.KIND, *(f"{term} ▾" for term in KIND_NAMES.values()))
         self._make_room(_Field.ROLE, *(f"{term} ▾" for term in ROLE_TERMS.values()))
-        self._make_room(_Field.STRENGTH, f"00000000 0.00 {strength_word(0.25)}")
+        self._make_room(_Field.STRENGTH, f"0000000 0.00 {strength_word(0.25)}")
         self._make_room_for_counts(1000)
         header.sectionResized.connect(self._stretch_histograms)
         header.setSectionResizeMode(_Field.HISTOGRAM, QHeaderView.ResizeMode.Fixed)
@@ -121,7 +121,7 @@ class ColumnsView(View):
     def _stretch_histograms(self) -> None:
         """Give the histograms the spare width. Qt would squeeze them to nothing in a narrow window."""
         others = sum(self.grid.columnWidth(field) for field in _Field if field != _Field.HISTOGRAM)
-        self.grid.setColumnWidth(_Field.HISTOGRAM, max(self.grid.viewport().width() - others, 170))
+        self.grid.setColumnWidth(_Field.HISTOGRAM, max(self.grid.viewport().width() - others, 140))
 
     def show_result(self, result: Result) -> None:
         self.moment.setVisible(bool(result.outcomes))
