@@ -9,11 +9,12 @@ from ..edits.placement import stage_at
 from ..edits.quick_edits import BuiltIns, ClassEdits
 from ..messages import Message, Note, Remedy
 from ..numerics.arrays import MISSING_CODE
-from ..numerics.statistics import about_equal
 from .adviser import Advice, Adviser
 
 _LEAST_CLASS_SIZE = 6
 """A smaller class has neither the five neighbours that SMOTE looks for, nor a row for every fold."""
+_LEAST_IMBALANCE = 1.5
+"""Classes that are closer than 60 to 40 are not worth a word."""
 _MERGED_CLASS = "other"
 
 
@@ -22,7 +23,9 @@ def out_of_balance(adviser: Adviser) -> Iterator[Advice]:
     entry = adviser.catalogue.default_for(Purpose.GROW)
     present = np.flatnonzero(stage.counts)
     has_balancing = any(map(adviser.catalogue.balances, adviser.result.recipe.steps))
-    if entry is None or has_balancing or len(present) < 2 or about_equal(stage.counts):
+    if entry is None or has_balancing or len(present) < 2:
+        return
+    if stage.counts.max() < _LEAST_IMBALANCE * stage.counts[present].min():
         return
     if adviser.recommendation is None:
         remedies = [

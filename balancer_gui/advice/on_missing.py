@@ -67,7 +67,10 @@ def missing_values(adviser: Adviser) -> Iterator[Advice]:
         if (names := [name for name in counts if name in features]) and method in built_ins:
             yield Advice.of(
                 "gaps",
-                "{columns} {columns:has|have} {count:# missing value|# missing values}. "
+                "{columns} {columns:has|have} {count:# missing value|# missing values} in the training rows. "
+                "Many models cannot use such rows."
+                if len(adviser.result.last.test)
+                else "{columns} {columns:has|have} {count:# missing value|# missing values}. "
                 "Many models cannot use rows with missing values.",
                 label,
                 adviser.edits_of(names).filled(method),

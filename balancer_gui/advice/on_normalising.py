@@ -34,7 +34,7 @@ def different_scales(adviser: Adviser) -> Iterator[Advice]:
             "different_scales",
             "The scale of {wide!q} is {times:,.0f} times that of {narrow!q}. "
             "Many models work better when columns have similar scales.",
-            Message("Normalise the columns"),
+            Message("Normalise the columns" if step.columns is None else "Normalise the other columns"),
             lambda recipe: recipe.with_step(step),
             wide=wide,
             narrow=narrow,

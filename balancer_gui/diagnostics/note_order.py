@@ -19,11 +19,12 @@ def sort_by_importance(notes: Iterable[Note], guards: Guards, result: Result) ->
             note.level == "question",
             note.level == "error",
             note.kind == "same_columns",  # That recipe may well settle all that follows.
+            note.kind == "test_set_added",  # It explains why the classes shrank, and goes with the next edit.
             note in guards.warnings,
             is_misspelt and _is_on_target(note, result),
             is_misspelt,
             level_of(note) == "warning",
-            note.kind in ("work_back", "test_set_added"),
+            note.kind == "work_back",
             note.level == "advice",
         )
 

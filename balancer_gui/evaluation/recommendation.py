@@ -77,7 +77,10 @@ def _do_not_resample(evaluation: Evaluation, own: Candidate) -> Recommendation:
             "lower the score."
         )
     else:
-        sentence = Message("Do not add or remove rows. Train on the real rows with class weights instead.")
+        sentence = Message(
+            "Do not add or remove rows. If your model misses too many minority rows, use class weights: they "
+            "usually raise recall, although not PR-AUC."
+        )
         return Recommendation("weights", weights, _USE_WEIGHTS, sentence)
     if own is evaluation.baseline:
         return Recommendation("keep", own, _KEEP, sentence)

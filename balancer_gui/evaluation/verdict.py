@@ -137,10 +137,10 @@ def _gain_ruled_out(evaluation: Evaluation, difference: Difference) -> Message:
     """Say how large a gain is ruled out. In a comparison, that must be true of every method."""
     if evaluation.settings.compare:
         highest = max(evaluation.difference(candidate).high for candidate in evaluation.candidates)
-        template = Message("For every method, a gain of more than {limit:.3f} in PR-AUC can be ruled out.")
+        template = Message("If any method gives a gain, it is at most {limit:.3f} in PR-AUC.")
     else:
         highest = difference.high
-        template = Message("A gain of more than {limit:.3f} in PR-AUC can be ruled out.")
+        template = Message("If there is a gain, it is at most {limit:.3f} in PR-AUC.")
     return Message(template, limit=max(math.ceil(1000 * highest), 1) / 1000)
 
 

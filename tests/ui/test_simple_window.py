@@ -9,7 +9,7 @@ from balancer_gui import languages
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from balancer_gui.ui.widgets import FoldButton
 from tests import pseudo_language
-from tests.support import GYM, REAL_TABLES
+from tests.support import DATA, GYM, REAL_TABLES
 from tests.ui.analyst import views_of
 from tests.ui.on_screen import controls, cut_off, name_of, words
 
@@ -82,6 +82,29 @@ def test_the_same_job_needs_only_the_keyboard(analyst, tmp_path):
     press(Qt.Key.Key_Space)
     press(Qt.Key.Key_Return)
     assert len(list(tmp_path.glob("members-balanced*.csv"))) == 2
+
+
+def test_the_plot_turns_to_the_columns_that_are_normalised(analyst):
+    analyst.open(GYM)
+    analyst.add("min_max")
+    assert not {"age", "months"} & set(analyst.space.scatter.scene.choices)
+    analyst.editor(":columns").changed.emit(("age", "months"))
+    analyst.settle()
+    assert analyst.space.scatter.scene.choices == ("age", "months")
+
+
+def test_the_export_says_that_other_sheets_stay_behind(analyst):
+    analyst.open(DATA / "saved-forms" / "second-sheet.xlsx")
+    analyst.press("Export…")
+    sheet = analyst.result.source.sheet
+    assert f"Only the sheet '{sheet}' is exported." in analyst.dialog(ExportDialog).cautions.text()
+
+
+def test_the_first_balancing_step_says_why_the_classes_shrank(analyst):
+    analyst.open(GYM)
+    analyst.add("smote")
+    analyst.settle(fully=True)
+    assert analyst.space.notes.notes[0].kind == "test_set_added"
 
 
 def unfold_all(analyst):

@@ -190,6 +190,8 @@ class ExportDialog(AnswerDialog):
         cautions = [note.message for note in usage_notes(self._result, settings.extras)]
         if self.to_train.isChecked() and settings.extras.provenance and len(self._result.last.new):
             cautions.append(_MARKS_REVEAL_THE_CLASS)
+        if len(self._result.source.sheets) > 1:
+            cautions.append(Message("Only the sheet {name!q} is exported.", name=self._result.source.sheet))
         self.cautions.setText("\n".join(map(str, cautions)))
         self.cautions.setVisible(bool(cautions))
         self._not_ready.setVisible(self.to_train.isChecked() and self._model_ready_recipe is not None)

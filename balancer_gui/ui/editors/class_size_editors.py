@@ -102,7 +102,8 @@ class AmountEditor(_ClassSizesEditor):
         column(
             row(label(tr("Amount as")), self.form, grow=self.form), self.sizes, on=self.rare_part, spacing=3
         )
-        column(self.ratio, self.percentage, self._counts_box, on=self, spacing=3)
+        self._ratio_hint = label(tr("1 makes the classes equal."), "muted", wrap=True)
+        column(self.ratio, self._ratio_hint, self.percentage, self._counts_box, on=self, spacing=3)
 
     def display(self, value: Any, outcome: Outcome | None) -> None:
         try:
@@ -112,6 +113,7 @@ class AmountEditor(_ClassSizesEditor):
         titles = tr("Ratio of class sizes"), tr("Percentage of each class"), tr("Rows for each class")
         self.form.offer(zip(titles, ("ratio", "percentage", "counts"), strict=True), amount.form)
         self.ratio.setVisible(amount.form == "ratio")
+        self._ratio_hint.setVisible(amount.form == "ratio")
         self.percentage.setVisible(amount.form == "percentage")
         self.ratio.display(amount.root, None)
         if isinstance(amount.root, str):

@@ -24,7 +24,7 @@ from ..widgets import (
 )
 from .run_panel import set_primary
 
-_MOST_SUMMARY_ROWS = 8
+_MOST_SUMMARY_ROWS = 12
 
 
 class AnswerPanel(QWidget):

@@ -71,7 +71,7 @@ class ThresholdPanel(QWidget):
             )
         else:
             score = raw_threshold_text(threshold)
-            raw = Message("Before calibration, this threshold is {score}.", score=score)
+            raw = Message("With the model's own, uncalibrated probabilities, use {score}.", score=score)
             guess = Message("The cost is a guess from the class sizes. Enter your own.")
             unit = Message("A false alarm costs 1.") if goal.min_recall is None else None
             remark = Message.join([unit, recall_shortfall(goal, threshold) if goal else guess, raw])

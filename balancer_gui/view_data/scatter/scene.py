@@ -152,7 +152,7 @@ class SceneMaker:
                 self._pairs[stage] = best_pair(stage)
             x, y = self._pairs[stage]
             if all(axis in offered and (axis in last.columns or axis is Derived.ROW) for axis in (x, y)):
-                return x, y
+                return _showing_a_change((x, y), last, offered)
         return x if x in offered else Derived.ROW, y if y in offered else Derived.ROW
 
     def _axes_of(self, side: Side, choices: _Choices) -> _Axes:
@@ -177,6 +177,15 @@ class SceneMaker:
         if stage not in self._lines or self._lines[stage][0] != (axes, label):
             self._lines[stage] = ((axes, label), boundary_of(stage, axes, label))
         return self._lines[stage][1]
+
+
+def _showing_a_change(pair: _Choices, last: Stage, offered: list[AxisChoice]) -> _Choices:
+    """If the steps normalise other columns than this pair, plot those, or the step would seem to do nothing."""
+    normalised = [name for name in last.number_names if last.columns[name].rescaled]
+    if not normalised or set(pair) & set(normalised):
+        return pair
+    x, y, *_ = [*(name for name in normalised[:2] if name in offered), *pair]
+    return x, y
 
 
 def _view(plot: int, axes: list[_Axes], layers: list[list[Layer]], settings: ViewSettings) -> Rect:

@@ -17,15 +17,15 @@ _MOST_ROWS = 20_000
 _ALIKE = 3
 # Each pair has the sentence for spreads that are alike, and the one for spreads that are not.
 _BEFORE = (
-    Message("Before, the scales are similar."),
+    Message("Before, X and Y have similar scales."),
     Message("Before, {wide!q} has a larger scale ({times:.2r}×)."),
 )
 _AFTER = (
-    Message("After, the scales are similar."),
+    Message("After, X and Y have similar scales."),
     Message("After, {wide!q} has a larger scale ({times:.2r}×)."),
 )
 _BOTH = (
-    Message("The scales are similar before and after."),
+    Message("X and Y have similar scales, both before and after."),
     Message("{wide!q} has a larger scale ({times:.2r}×) before and after."),
 )
 

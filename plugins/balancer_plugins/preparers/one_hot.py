@@ -115,7 +115,7 @@ class OneHot(Preparer):
     )
 
     def sentence(self, columns: str, rows: str) -> Message:
-        return Message("One-hot encode {columns}", columns=columns)
+        return Message("Make dummy columns for {columns}", columns=columns)
 
     def default_columns(self, columns: Sequence[Column]) -> list[str]:
         return [
