@@ -18,7 +18,7 @@ def main():
         parser.error("--actions must be 2 or more")
     # Through pytest, whose fixtures fail the walk on an error in a slot or on a thread left running.
     return pytest.main(
-        [str(TEST), "-n0", "-s", f"--walk-actions={flags.actions}", f"--walk-seed={flags.seed}"]
+        [str(TEST), "-n0", "-s", "-m=slow", f"--walk-actions={flags.actions}", f"--walk-seed={flags.seed}"]
     )
 
 

@@ -180,7 +180,7 @@ class SceneMaker:
 
 
 def _showing_a_change(pair: _Choices, last: Stage, offered: list[AxisChoice]) -> _Choices:
-    """If the steps normalise other columns than this pair, plot those, or the step would seem to do nothing."""
+    """If the steps normalise only other columns, plot those. The steps would seem to do nothing otherwise."""
     normalised = [name for name in last.number_names if last.columns[name].rescaled]
     if not normalised or set(pair) & set(normalised):
         return pair
