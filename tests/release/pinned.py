@@ -19,6 +19,15 @@ PLUGIN = RELEASE / "plugin" / "outside_methods.py"
 
 _OUTPUT_FLAGS = ("-o", "--test-output", "--save-recipe")
 _PROSE = ("flag", "help", "method", "summary", "text", "verdict")
+# These keys are prose only in these places. Elsewhere they are values, such as a column's label.
+_PROSE_PLACES = re.compile(
+    r"json/methods\.json/\w+/title"
+    r"|json/(methods|models)\.json/\w+/options/\w+/title"
+    r"|json/methods\.json/(clip|drop_outliers)/options/(low|high)/blank"
+    r"|json/methods\.json/(fill_categories/options/label|ordinal/options/order)/blank"
+    r"|json/evaluate\.json/note_data/(gaps_filled|rare_labels_share_flag)/step"
+    r"|json/(inspect|evaluate)\.json/note_data/\w+/remedies/label"
+)
 _ADD_ROWS = (
     "smote",
     "random_over",
@@ -90,7 +99,7 @@ def _assert_within(new, old, where):
 
 
 def assert_holds(new, old, where):
-    """Keys, choices and named entries may be added, and sentences and advice reworded."""
+    """Keys, choices and named entries may be added, and sentences, titles and advice reworded."""
     key = where.rpartition("/")[2]
     if isinstance(old, dict):
         assert old.keys() <= new.keys(), where
@@ -100,9 +109,14 @@ def assert_holds(new, old, where):
         assert isinstance(new, list), where
         assert all(isinstance(note, str) for note in new), where
         assert new or not old, where
-    elif key in _PROSE:
+    elif key in _PROSE or _PROSE_PLACES.fullmatch(where):
         assert isinstance(new, str), where
         assert new or not old, where
+    elif key == "remedies":
+        for remedy in old:
+            same = [one for one in new if one["flag"] == remedy["flag"] or one["label"] == remedy["label"]]
+            assert same, where
+            assert_holds(same[0], remedy, where)
     elif key == "choices":
         assert set(old) <= set(new), where
     elif isinstance(old, list) and old and isinstance(old[0], dict):

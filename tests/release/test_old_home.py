@@ -64,7 +64,7 @@ def test_unfinished_work_on_a_pasted_table_is_taken_up(own_home, open_window):
     leave_behind("unfinished-pasted", own_home)
     analyst = open_window()
     analyst.press("Continue")
-    analyst.menu("Copy the result")
+    analyst.menu("Copy the table")
     assert_same_rows(
         QApplication.clipboard().text(),
         WINDOW / "pasted-result.tsv",

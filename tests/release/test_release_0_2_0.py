@@ -118,6 +118,6 @@ def test_kept_work_gives_the_result_that_it_gave(own_home, request):
     )
     analyst = request.getfixturevalue("start")()
     analyst.press("Continue")
-    analyst.menu("Copy the result")
+    analyst.menu("Copy the table")
     text = QApplication.clipboard().text()
     assert_same_rows(text, WINDOW / "result.tsv", separator="\t", left_out=["loan", "customer", "signed"])
