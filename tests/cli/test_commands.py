@@ -30,7 +30,7 @@ def test_inspect_tells_columns_classes_and_notes(balancer):
         *[("text", "carried"), ("date", "carried"), ("category", "feature")],
         *[("number", "feature"), ("number", "carried")],
     ]
-    assert any("'left' is taken as the target" in note for note in told["notes"])
+    assert any("guessed that column 'left' is the target" in note for note in told["notes"])
 
 
 def test_provenance_and_originals(balancer, tmp_path):
@@ -42,11 +42,11 @@ def test_provenance_and_originals(balancer, tmp_path):
     assert written["_origin"].tolist() == ["real"] * 20 + ["synthetic"] * 8
     assert written["_parent_1"].dropna().tolist() == list(range(13, 21))
     assert written["X_original"].tolist() == pytest.approx((2000 + 26000 * written["X"]).tolist())
-    assert "do not split it" in ran.err
+    assert "only for training" in ran.err
 
 
 def test_with_no_steps_the_file_is_converted(balancer, tmp_path):
-    assert "do not split" not in balancer("run", TWO_CLASSES, "-o", tmp_path / "o.tsv").err
+    assert "only for training" not in balancer("run", TWO_CLASSES, "-o", tmp_path / "o.tsv").err
     assert (tmp_path / "o.tsv").read_text() == TWO_CLASSES.read_text().replace(",", "\t")
 
 
@@ -61,18 +61,18 @@ def test_with_no_steps_the_file_is_converted(balancer, tmp_path):
         ("--step smote --no-target", "needs a target"),
         ("--step smote --role X=carried --role Y=carried", "needs at least one feature"),
         ("--step min_max column=Z", "no column 'Z'"),
-        ("--step min_max low=2", "must rise"),
+        ("--step min_max low=2", "Set 'low' (New minimum) below 'high'"),
         ("--target label", "Did you mean 'LABEL'"),
         ("--seed -1", "--seed cannot be -1"),
         ("--test-share 0.2", "Add --test-output"),
         ("--test-share 20 --test-output t.csv", "between 0 and 1"),
-        ("--test-share 0.2 --test-output o.csv", "cannot share a file"),
+        ("--test-share 0.2 --test-output o.csv", "the test file have the same name"),
         ("--test-output t.csv", "Add --test-share"),
         ("--group X", "Add --test-share"),
         ("--save-recipe o.csv", "a different name"),
         ("--report absent/r.html", "folder does not exist"),
         ("--recipe absent.json", "Cannot open the recipe"),
-        ("-o o.doc", "which format"),
+        ("-o o.doc", "Cannot choose a format"),
         ("-o source.csv", "never overwrites"),
     ],
 )
@@ -116,7 +116,12 @@ def test_a_report_needs_no_display_and_holds_all_it_shows(tmp_path):
     assert [base64.b64decode(source.removeprefix("data:image/png;base64,"))[:4] for source in sources] == [
         b"\x89PNG"
     ] * 3
-    for part in ("k=3", "from 2,000 to 3,600", "<td>months</td><td>1</td><td>71</td>", "Category rates"):
+    for part in (
+        "k=3",
+        "from 2,000 to 3,600",
+        "<td>months</td><td>1</td><td>71</td>",
+        "Category frequencies",
+    ):
         assert part in report
 
 

@@ -73,7 +73,7 @@ def test_weights_are_those_of_scikit_learn_and_only_for_training_rows(balancer, 
         compute_sample_weight("balanced", rows.dropna()["label"])
     )
     assert "_weight" not in pd.read_csv(tmp_path / "test.csv")
-    assert "New rows are not anonymous" in ran.err
+    assert "Synthetic rows are not anonymous" in ran.err
 
 
 @pytest.mark.parametrize(
@@ -84,18 +84,18 @@ def test_weights_are_those_of_scikit_learn_and_only_for_training_rows(balancer, 
         ("evaluate --min-recall 90", "--min-recall cannot be '90'"),
         ("evaluate --miss-cost 5 --min-recall 0.9", "only one of them"),
         ("evaluate --repeats 0", "--repeats cannot be '0'"),
-        ("evaluate --model forest", "The models are 'linear', 'trees', 'neighbours' and 'boosting'"),
+        ("evaluate --model forest", "Choose from 'linear', 'trees', 'neighbours' and 'boosting'"),
         ("evaluate --model-option k=3", "no option 'k'"),
         ("evaluate --on-test", "--test-share 0.2"),
         ("evaluate --skip-slow", "Add --compare"),
-        ("evaluate --on-test --compare --test-share 0.2", "would use them up"),
+        ("evaluate --on-test --compare --test-share 0.2", "Choosing a method on the test rows"),
         ("evaluate --predictions p.csv", "Add --on-test"),
         ("evaluate --predictions t.csv --on-test --test-share 0.2", "t.csv"),
-        ("evaluate --order-by x0 --in-order", "--order-by or --in-order"),
+        ("evaluate --order-by x0 --in-order", "--order-by and --in-order both set"),
         ("evaluate --group label", "is the target"),
         ("run -o o.csv --miss-cost 5", "Add --evaluate"),
         ("run -o o.csv --order-by x0", "Add --test-share"),
-        ("run -o o.csv --weights --no-target", "Weights need classes"),
+        ("run -o o.csv --weights --no-target", "Class weights need a target"),
     ],
 )
 def test_a_flag_that_cannot_work_is_refused_and_nothing_is_written(
@@ -133,7 +133,7 @@ def test_a_plugins_model_is_listed_and_used_and_its_faults_are_named(balancer, t
         "bayes",
         "linear",
     ]
-    assert "gives way to the method 'linear' of the plugin 'mine.py'" in listed.err
+    assert "is replaced by the method 'linear' from the plugin 'mine.py'" in listed.err
     flags = ["evaluate", table, "--step", "trees", "--model", "bayes", "--repeats", "1"]
     assert "The model is naive Bayes" in balancer(*flags).out
     failure = balancer(*flags, "--model-option", "broken=true", status=1).err
@@ -187,21 +187,21 @@ def test_the_report_opens_with_what_to_do_and_has_a_whole_methods_section(balanc
     opening = text.partition("<h2>")[0]
     assert found["recommendation"]["text"] in opening
     assert "if its calibrated probability is 20% or more" in opening
-    methods = text.partition("For a methods section")[2].partition("<h2>")[0]
+    methods = text.partition("Text for a methods section")[2].partition("<h2>")[0]
     for fact in (
-        "2 classes (160 'a' and 40 'b')",
+        "2 classes (160 in 'a' and 40 in 'b')",
         "The numeric features were 'x0' and 'x1'. The categorical feature was 'town'.",
         "missing in 'x0' (3)",
-        "40 rows (32 'a' and 8 'b') was held out",
+        "random sample of 40 rows (32 in 'a' and 8 in 'b')",
         "amount: equal class sizes; neighbours (k): 3",
-        "from 160 to 256 (128 'a' and 128 'b')",
+        "from 160 to 256 (128 in 'a' and 128 in 'b')",
         "stratified 5-fold cross-validation",
         "scikit-learn 1.",
         "Journal of Artificial Intelligence Research, 16, 321–357.",
     ):
         assert fact in methods
     assert "<b>south" not in page
-    assert "The final test" in page
+    assert "Scores on the test set" in page
 
     balancer("run", table, *flags, "--report", tmp_path / "r.pdf")
     pdf = (tmp_path / "r.pdf").read_bytes()

@@ -77,13 +77,13 @@ def test_new_rows_that_can_be_told_are_left_out_of_the_scores(command, balancing
     command(f"run noise.csv -o balanced.csv --step {balancing}")
     ran = command("evaluate balanced.csv --target y --model trees --repeats 1 --json")
     assert roc_auc(ran) < 0.65
-    assert "already balanced" in ran.out
+    assert re.search("is already balanced|seems to be balanced already", ran.out)
 
 
 def test_an_oversampled_table_is_not_split_into_training_and_test_rows(command):
     command("run noise.csv --step smote -o balanced.csv")
     said = command("run balanced.csv --test-share 0.2 -o o.csv --test-output t.csv", status=1).err
-    assert "already balanced" in said
+    assert "seems to be balanced already" in said
     assert not Path("t.csv").exists()
 
 
@@ -122,7 +122,7 @@ def test_real_rows_with_no_id_are_not_taken_for_synthetic_ones(command):
     )
     rows.to_csv("orders.csv", index=False)
     line = "run orders.csv --test-share 0.2 -o o.csv --test-output t.csv"
-    assert "may be already balanced" in command(line, status=1).err
+    assert "may be balanced already" in command(line, status=1).err
     command(f"{line} --allow already_balanced")
     assert len(texts("o.csv")) + len(texts("t.csv")) == 600
 

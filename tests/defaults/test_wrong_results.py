@@ -67,7 +67,7 @@ def test_spellings_are_one_label_in_any_category_and_in_the_next_file(command, u
 @pytest.mark.parametrize(("usual", "other"), [("Aa", "aa"), ("kır", "kir")])
 def test_labels_whose_spelling_may_matter_are_a_question(command, usual, other):
     blobs([30, 10]).assign(kind=[usual] * 25 + [other] * 15).to_csv("t.csv", index=False)
-    assert "Are they the same?" in command("run t.csv --target label --step smote -o o.csv", status=1).err
+    assert "Should they be merged?" in command("run t.csv --target label --step smote -o o.csv", status=1).err
     assert not Path("o.csv").exists()
     for answer, expected in [("merged", {usual: 40}), ("apart", {usual: 25, other: 15})]:
         command(f"run t.csv --target label --spellings kind={answer} -o o.csv")
@@ -234,7 +234,10 @@ def test_every_recipe_names_a_missing_feature_and_keeps_the_training_order(comma
     command(f"run plain.csv --step {method} --step min_max -o o.csv --save-recipe r.json")
     pd.read_csv("plain-without-plan.csv")[["left", "spent", "age"]].to_csv("turned.csv", index=False)
     for table in ("plain-without-plan.csv", "turned.csv"):
-        assert "warning: The file lacks the feature 'plan'" in command(f"apply r.json {table} -o o.csv").err
+        assert (
+            "warning: The file does not have the feature 'plan'"
+            in command(f"apply r.json {table} -o o.csv").err
+        )
         assert list(pd.read_csv("o.csv")) == ["age", "spent", "left"]
 
 

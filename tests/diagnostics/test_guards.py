@@ -141,7 +141,7 @@ def test_a_measurement_is_said_once_and_made_into_classes(balancer, tmp_path):
 def test_a_measurement_with_no_two_rows_alike_is_refused_as_one():
     with pytest.raises(Refusal, match="is a measurement"):
         evaluated(run(TABLE, target="x0"))
-    with pytest.raises(Refusal, match="is a measurement"):
+    with pytest.raises(Refusal, match=r"different numbers, but a target .* Turn the numbers into classes"):
         run(pd.concat([TABLE, blobs([5, 5], seed=1)]), target="x0")
 
 

@@ -89,5 +89,7 @@ def test_a_variant_cannot_win_by_a_leak_that_the_recipe_drops():
         TABLE.assign(planted=LEAKS["an exact copy"]), step("drop_columns", ("planted",)), target="label"
     )
     found = answer(result, compare=True, variants={"Earlier": RecipeSpec(steps=[step("smote")])})
-    assert found["verdict"].startswith("Earlier is left out: it uses 'planted'")
+    assert found["verdict"].startswith(
+        "Earlier is left out of the comparison because of possible data leakage: it uses 'planted'"
+    )
     assert max(one["pr_auc"] for one in found["candidates"]) < 0.4

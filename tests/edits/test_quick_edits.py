@@ -23,16 +23,16 @@ def pointed(result, *names):
 @pytest.mark.parametrize(
     ("name", "act", "position", "sentence"),
     [
-        ("visits", lambda p: p.dropped(), 1, "Drop visits"),
+        ("visits", lambda p: p.dropped(), 1, "Drop 'visits'"),
         ("visits", lambda p: p.renamed("calls"), 1, "Rename visits to calls"),
         ("spent", lambda p: p.renamed("paid"), 4, "Rename spent to paid"),
-        ("spent", lambda p: p.filled("fill_missing"), 2, "Fill missing values in spent"),
-        ("town", lambda p: p.encoded("one_hot"), 2, "One-hot encode town"),
+        ("spent", lambda p: p.filled("fill_missing"), 2, "Fill missing values: 'spent'"),
+        ("town", lambda p: p.encoded("one_hot"), 2, "One-hot encode 'town'"),
         (
             "town",
             lambda p: p.without_missing_rows(),
             1,
-            f"Remove {FRAME['town'].isna().sum()} rows with a gap in town",
+            f"Remove {FRAME['town'].isna().sum()} rows with missing values in 'town'",
         ),
         ("joined", lambda p: p.with_date_part("Month"), 1, "Set joined_month to MONTH(joined)"),
         ("spent", lambda p: p.with_computed("half", "[spent] / 2"), 2, "Set half to spent / 2"),
@@ -79,25 +79,25 @@ def test_the_list_of_columns_tells_what_became_of_each():
     [
         (
             (STEPS["drop_columns"], step("min_max", ("age", "visits"))),
-            "Column 'visits' is gone: step 1, Drop columns, took it away.",
-            ["Leave it out", "Move it before step 1"],
+            "Column 'visits' was removed in step 1 (Drop columns).",
+            ["Leave out the column", "Move before step 1"],
         ),
         (
             (STEPS["rename"], step("compute", formula="[age] * 2")),
-            "Column 'age' is called 'years' since step 1.",
+            "Column 'age' was renamed to 'years' in step 1.",
             ["Use 'years'", "Remove the step"],
         ),
         (
             (step("clip", ("rate",)), STEPS["compute"]),
-            "Column 'rate' does not exist yet: step 2, Compute a column, makes it.",
-            ["Move it after step 2", "Remove the step"],
+            "Column 'rate' is created later, in step 2 (Compute a column).",
+            ["Move after step 2", "Remove the step"],
         ),
         (
             (step("rename", names={"Spent": "paid"}),),
             "Did you mean 'spent'?",
             ["Use 'spent'", "Remove the step"],
         ),
-        ((step("smote"), STEPS["make_target"]), "It changes the classes", ["Move it up"]),
+        ((step("smote"), STEPS["make_target"]), "This step changes the classes", ["Move the step up"]),
     ],
     ids=["dropped", "renamed", "made later", "misspelt", "too late"],
 )

@@ -71,7 +71,7 @@ def test_one_thread_and_two_give_the_same_rows(monkeypatch, columns):
 def test_a_long_column_goes_in_pieces_yet_is_counted_whole():
     frame = blobs([150_000])
     result = run(frame, step("log_mean_variance", ("x0",), use_cdf=False), step("min_max", ("x1",)))
-    assert f"{(frame['x0'] <= 0).sum():,} values are 0 or less" in result.outcomes[0].notes[0].text
+    assert f"{(frame['x0'] <= 0).sum():,} values became missing" in result.outcomes[0].notes[0].text
     assert np.array_equal(
         result.last.real.numbers["x1"], (frame["x1"] - frame["x1"].min()) / np.ptp(frame["x1"])
     )

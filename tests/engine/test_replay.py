@@ -73,7 +73,7 @@ def test_the_recipes_decimal_mark_settles_only_what_a_file_leaves_open(fitted):
     apply = fitted("x;k\n0,5;a\n2000,5;b\n", "--step", "min_max")
     assert apply("x;k\n1.000;a\n")[0] == "x,k\n0.49975,a\n"
     assert apply("x,k\n1000.5,a\n")[0] == "x,k\n0.5,a\n"
-    assert "choose the decimal mark" in apply("x,k\n1.000,a\n", status=1)[1]
+    assert "Choose the decimal mark" in apply("x,k\n1.000,a\n", status=1)[1]
 
 
 def test_labels_that_look_like_numbers_pass_through_as_spelled(fitted):
@@ -83,7 +83,9 @@ def test_labels_that_look_like_numbers_pass_through_as_spelled(fitted):
 
 def test_a_saved_decimal_mark_that_a_file_contradicts_is_asked_about(fitted, balancer, tmp_path):
     apply = fitted("x;y\n0,5;0,25\n2000,5;0,75\n", "--step", "min_max", "--decimal", "comma")
-    assert "set to a decimal comma, but is written with a point" in apply("x,y\n1.525,0.825\n", status=1)[1]
+    assert (
+        "set to use a decimal comma, but row 2 contains '0.825'" in apply("x,y\n1.525,0.825\n", status=1)[1]
+    )
     balancer("run", tmp_path / "new.csv", "--recipe", tmp_path / "r.json", "-o", tmp_path / "b.csv", status=1)
     assert apply("x,y\n1000.5,0.5\n", "--decimal", "point")[0] == "x,y\n0.5,0.5\n"
 
@@ -92,7 +94,7 @@ def test_import_settings_that_do_not_fit_another_file_give_way_with_a_note(fitte
     apply = fitted("Title\n\nx;k\n10;a\n30;b\n", "--step", "min_max", "--header-row", "3", "--separator", ";")
     written, printed = apply("x,k\n20,a\n25,b\n15,b\n")
     assert written == "x,k\n0.5,a\n0.75,b\n0.25,b\n"
-    assert "found afresh" in printed
+    assert "the settings were detected automatically" in printed
 
 
 def test_the_inverse_forgives_another_systems_last_digit():

@@ -95,7 +95,7 @@ def test_predictions_give_the_final_tests_scores(goal, balancer, tmp_path):
         metrics.average_precision_score(rows["label"] == "b", rows["_risk"])
     )
     assert own["recall_interval"][0] < own["recall"] <= own["recall_interval"][1]
-    assert "hold only 15 of class 'b'" in test["notes"][0]
+    assert "Class 'b' has only 15 test rows" in test["notes"][0]
     if goal:
         assert ((rows["_risk"] >= own["cut_off"]["value"]) == (rows["_predicted"] == "b")).all()
 

@@ -320,9 +320,9 @@ def test_the_deepest_formula_runs_and_reads():
     [
         ("=[age] > 120", "age > 120"),
         ('OR([age] > 120; [town] = "[test]")', 'age > 120 or town = "[test]"'),
-        ("AND(ISBLANK([town]), OR([a]]b] < 1, [flag]))", "town is empty and (a]b < 1 or flag)"),
+        ("AND(ISBLANK([town]), OR([a]]b] < 1, [flag]))", "town is missing and (a]b < 1 or flag)"),
         ("AND([a], [b], OR([c], [d], [e]), [f], [g])", "a and b and (c or d or e) and f and g"),
-        ("NOT(ISBLANK([town]))", "town is not empty"),
+        ("NOT(ISBLANK([town]))", "town is not missing"),
         ('EXACT([site], "cp")', 'site is exactly "cp"'),
         ('NOT(CONTAINS([site], "{}"))', 'site does not contain "{}"'),
         ("ROUND([fee] / 2,\n 1)", "ROUND(fee / 2, 1)"),

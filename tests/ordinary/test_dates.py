@@ -99,7 +99,10 @@ def test_far_dates_do_not_turn_an_exported_column_into_text(command, exported):
     cells = sheet_column("out.xlsx")
     assert (set(map(type, cells)), cells.count(date(9999, 12, 31))) == ({date}, 3)
     write_lines("t.csv", "day;x", "04.03.1887;1,5", "31.12.9999;2,5", "15.01.2020;3,5")
-    assert "1 date is before March 1900" in command("run t.csv -o out.xlsx").err
+    assert (
+        "1 date in column 'day' is written as text, because Excel cannot store dates before March 1900"
+        in command("run t.csv -o out.xlsx").err
+    )
     assert sheet_column("out.xlsx") == ["1887-03-04", date(9999, 12, 31), date(2020, 1, 15)]
     assert exported("out.xlsx", *computing("YEAR([day])"))["new"].tolist() == [1887, 9999, 2020]
 
@@ -198,7 +201,7 @@ def test_other_stata_periods_are_dates_and_go_back_as_they_were(command, exporte
 def test_one_date_out_of_range_is_a_missing_value_with_a_note(exported):
     out = exported("one-bad-date.sav")
     assert (len(out), out["admitted"].count(), out["admitted"][0]) == (40, 39, "2019-02-03")
-    assert "Column 'admitted': 1 cell is outside the years 1 to 9999" in out.attrs["said"]
+    assert "1 date in column 'admitted' is outside the years 1 to 9999" in out.attrs["said"]
     pyreadstat.write_dta(frame(seen=[21_929.0, 9e6, -9e6]), "t.dta", variable_format={"seen": "%td"})
     out = exported("t.dta")
     assert out["seen"].dropna().tolist() == ["2020-01-15"] * 14

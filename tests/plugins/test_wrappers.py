@@ -55,7 +55,7 @@ def test_a_new_row_takes_categories_and_missing_values_from_the_nearest_real_row
     pool = seen.fillna(seen.mean())
     apart = cdist(whole.filter(like="x"), pool.loc[members], "seuclidean", V=pool.var(ddof=0))
     assert (members[apart.argmin(axis=1)] == whole["_parent_1"] - 1).all()
-    assert "no parent for 45 new rows" in told(result)
+    assert "does not report an original row for 45 synthetic rows" in told(result)
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ def test_a_messy_text_file(apply, frame, tmp_path, monkeypatch, encoding, name):
     in_parts = apply(tmp_path / name, "b.csv", 20_000)
     assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()
     assert whole.splitlines()[:-1] == in_parts.splitlines()[:-1]
-    assert "'?' counts as missing, in row 2504" in in_parts
+    assert "'?' is treated as missing in row 2504" in in_parts
 
 
 def test_parquet_is_never_held_whole(apply, frame, tmp_path, monkeypatch):

@@ -190,7 +190,7 @@ def test_a_long_wait_is_told_at_once_and_only_once(good, balancer, tmp_path):
     (good / "bad.py").write_text(BAD.replace("return Change", waits + "return Change"))
     ran = balancer("run", TWO_CLASSES, "-o", tmp_path / "out.csv", "--step", "bad", status=1)
     assert ran.err.splitlines()[:-1] == [
-        "note: Repeat may take about 10 minutes on a table this large. Press Ctrl+C to stop."
+        "note: Repeat may take about 10 minutes, because the table is large. Press Ctrl+C to stop."
     ]
 
 

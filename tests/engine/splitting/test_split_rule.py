@@ -77,7 +77,7 @@ def test_a_stretch_of_time_with_one_class_is_left_out_with_a_warning():
         (
             TABLE.sort_values("label"),
             {"in_order": True},
-            "too few stretches of time hold more than one class",
+            "too few parts of the file contain more than one class",
         ),
         (TABLE.sort_values("label"), {"in_order": True, "hold_out": HoldOut(share=0.5)}, "sorted by class"),
         (
@@ -90,7 +90,11 @@ def test_a_stretch_of_time_with_one_class_is_left_out_with_a_warning():
             {"order_by": "day"},
             "does not contain dates or numbers",
         ),
-        (TABLE.assign(day=["01/02/2020", "03/04/2020"] * 300), {"order_by": "day"}, "cannot be told apart"),
+        (
+            TABLE.assign(day=["01/02/2020", "03/04/2020"] * 300),
+            {"order_by": "day"},
+            "could have the day or the month first",
+        ),
         (TABLE.assign(day=[[1], [2]] * 300), {"order_by": "day"}, "does not contain dates or numbers|lists"),
         (TABLE, {"order_by": "label"}, "is the target"),
         (TABLE, {"order_by": "dya"}, "Did you mean 'day'"),

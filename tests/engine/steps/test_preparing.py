@@ -52,7 +52,7 @@ def test_the_rarest_labels_share_a_flag():
 
 def test_an_unseen_label_gives_zeros_and_a_missing_one_stays_missing(towns):
     recipe = fitted(towns, step("one_hot", ("town",)))
-    with pytest.warns(BalancerWarning, match="1 row has a label that no training row has"):
+    with pytest.warns(BalancerWarning, match="1 row has a category that is not in the training rows"):
         rows = recipe.apply(pd.DataFrame({"town": ["Van", "Rize", None]}, index=[7, 8, 9]))
     assert rows.loc[[7, 8]].to_numpy().tolist() == [[0, 0, 1], [0, 0, 0]]
     assert rows.loc[9].isna().all()
@@ -122,7 +122,10 @@ def test_a_label_only_in_held_out_rows_gets_no_flag(towns):
         ([step("drop_columns", ("twon",))], "no column 'twon'. Did you mean 'town'"),
         ([step("drop_columns")], "Choose at least one"),
         ([step("drop_columns", ("label",))], "'label' is the target"),
-        ([step("one_hot", ("town",)), step("min_max", ("town",))], "'town' was removed in step 1 (One-hot)"),
+        (
+            [step("one_hot", ("town",)), step("min_max", ("town",))],
+            "'town' was removed in step 1 (One-hot encoding (dummies))",
+        ),
         ([step("one_hot", ("plan",))], "'plan_free' would be used twice"),
     ],
 )
@@ -228,7 +231,7 @@ def test_a_merge_that_cannot_be_made_is_not_silent(towns):
 def test_the_inverse_restores_numbers_and_counts_the_rare_labels_that_it_cannot():
     frame = pd.DataFrame({"n": [7, 7, 7, 8, 8, 9, 10], "same": "x"})
     recipe = fitted(frame, step("one_hot", ("n", "same"), max_levels=3, drop="first"), guess_target=False)
-    with pytest.warns(BalancerWarning, match="left empty in 2 rows"):
+    with pytest.warns(BalancerWarning, match="2 missing values, because the rare categories"):
         back = recipe.apply(recipe.apply(frame), inverse=True)
     assert back["n"].dropna().tolist() == [7, 7, 7, 8, 8]
 
@@ -260,4 +263,4 @@ def test_a_plugin_from_before_a_built_in_keeps_its_id(plugin_folder):
     )
     catalogue = discover(plugin_folder)
     assert catalogue.entry("one_hot").plugin == "mine.py"
-    assert "One-hot is replaced" in catalogue.notes[0].text
+    assert "One-hot encoding (dummies) is replaced" in catalogue.notes[0].text

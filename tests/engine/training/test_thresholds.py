@@ -105,4 +105,4 @@ def test_weights_that_only_scale_the_votes_flag_the_same_rows_for_a_recall():
 def test_a_model_that_guesses_is_called_so_and_gets_no_cut_off():
     verdict = answer(run(blobs([450, 150], apart=0), step("smote")))["verdict"]
     assert "little better than guessing" in verdict
-    assert "Flag a row" not in verdict
+    assert "flag a row" not in verdict.lower()

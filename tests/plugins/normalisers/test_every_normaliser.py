@@ -141,7 +141,7 @@ def test_figures_worked_by_hand(method, options, values, expected, note):
 def test_a_column_with_no_spread_becomes_zero_with_a_note(method):
     result = run(pd.DataFrame({"flat": [0.1, 0.1, NAN, 0.1], "label": list("aabb")}), step(method, ("flat",)))
     np.testing.assert_array_equal(exported(result)["flat"], [0, 0, NAN, 0])
-    assert "'flat' has no spread" in told(result)
+    assert "'flat' becomes 0, because all its values are the same" in told(result)
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_keeps_the_promises_on_a_mixed_table_with_missing_values(method):
         check_dtype=False,
     )
     assert {4, 51} <= set(real["_row"])
-    assert "'label' is empty in 2 rows" in told(result)
+    assert "'label' is missing in 2 rows" in told(result)
     assert min(counts(result).values()) > 0
     assert new["id"].isna().all()
     assert frame["label"][new["_parent_1"].astype(int) - 1].tolist() == new["label"].tolist()
@@ -97,16 +97,16 @@ def test_amounts(method, amount, expected):
 @pytest.mark.parametrize(
     ("refused", "advice"),
     [
-        (step("smote", amount=1.5), "give a ratio"),
-        (step("smote", amount="-5%"), "give a ratio"),
+        (step("smote", amount=1.5), "use a ratio"),
+        (step("smote", amount="-5%"), "use a ratio"),
         (step("smote", amount={"a": 2.5}), "whole number"),
-        (step("smote", amount={"z": 9}), "the classes here are 'a'"),
+        (step("smote", amount={"z": 9}), "Set amounts only for 'a'"),
         (step("smote", amount={"a": 10**30}), "Choose a smaller amount"),
-        (step("smote"), "percentage or a count"),
+        (step("smote"), "percentage or a row count"),
         (step("near_miss", amount="50%"), "use random undersampling"),
         (step("instance_hardness", amount="50%"), "use random undersampling"),
         (step("resize", size=0.5), "a whole number of rows"),
-        (step("resize", size={"z": 9}), "the classes here are 'a'"),
+        (step("resize", size={"z": 9}), "Set sizes only for 'a'"),
         (step("resize", size=10**30), "Choose a smaller size"),
         (step("tomek"), "Choose another target"),
     ],

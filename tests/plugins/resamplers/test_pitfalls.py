@@ -84,7 +84,7 @@ def test_classes_with_no_border(method):
 def test_no_step_empties_a_class(emptying):
     result = run(on_a_line(range(0, 15, 2), range(1, 12, 2)), emptying)
     assert min(counts(result).values()) > 0
-    assert "would lose every row" in told(result)
+    assert "would have removed all of them" in told(result)
 
 
 @each_grower

@@ -73,7 +73,7 @@ def test_the_command_line_can_skip_the_slow_ones_and_says_so(balancer):
         "cluster_centroids",
         "instance_hardness",
     }
-    expected = "SVM-SMOTE, Cluster centroids and Instance hardness are slow, and were not compared."
+    expected = "SVM-SMOTE, Cluster centroids and Instance hardness were not compared, because they are slow."
     assert expected in [note["text"] for note in found["note_data"]]
 
 
@@ -81,5 +81,5 @@ def test_the_report_cites_each_step_in_full():
     result = run(TWO_CLASSES, step("resize", size=9), step("prowsyn"), step("min_max"))
     section = methods_section(result, built_ins(), None, None)
     assert [text.partition(",")[0] for text in section.references] == ["Barua", "Chawla", "Han"]
-    assert "size: 9 rows a class" in section.paragraphs[1]
+    assert "size: 9 rows per class" in section.paragraphs[1]
     assert "Min-max (Han and Kamber, 2006" in section.paragraphs[1]

@@ -108,4 +108,4 @@ def test_a_lone_row_is_copied_and_steep_growth_is_noted():
     result = run(blobs([30, 1]), step("smote"))
     assert exported(result)["_origin"].value_counts().to_dict() == {"real": 31, "copy": 29}
     assert "'b' has only 1 row" in told(result)
-    assert "over 20 times" in told(result)
+    assert "more than 20 times" in told(result)

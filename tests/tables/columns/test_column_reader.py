@@ -44,7 +44,7 @@ def test_dates_keep_their_spelling_in_text_and_are_true_dates_in_parquet(saved, 
 
 def test_dates_with_two_readings_stay_text(saved, balancer, tmp_path):
     ran = balancer("run", saved("day,x\n01/02/2024,1.5\n03/04/2024,2.5\n"), "-o", tmp_path / "o.parquet")
-    assert "the day and the month cannot be told apart" in ran.err
+    assert "the order of day and month is unclear" in ran.err
     assert pyarrow.parquet.read_table(tmp_path / "o.parquet")["day"].to_pylist() == [
         "01/02/2024",
         "03/04/2024",
@@ -81,9 +81,9 @@ def test_the_offer_to_treat_slips_as_missing_keeps_the_numbers(saved):
 
 
 def test_the_limits_on_classes_and_columns(saved):
-    with pytest.raises(Refusal, match="limit of 1,000 classes"):
+    with pytest.raises(Refusal, match="at most 1,000 classes"):
         run(saved("x,k\n" + "".join(f"{n}.5,c{n}\n" for n in range(1001))), target="k")
-    with pytest.raises(Refusal, match="limit of 10,000"):
+    with pytest.raises(Refusal, match="the limit is 10,000"):
         opened(saved("\n".join([",".join(["1"] * 10_001)] * 3)))
 
 

@@ -196,6 +196,6 @@ def test_apply_names_the_columns_that_differ_from_the_recipes(balancer, tmp_path
     recipe_for(frame, {"a": ["0"]}, steps, guess_target=False).recipe.save(tmp_path / "r.json")
     (tmp_path / "t.csv").write_text("new,a\n7,0\n8,1\n")
     printed = balancer("apply", tmp_path / "r.json", tmp_path / "t.csv", "-o", tmp_path / "o.csv").err
-    assert "never saw column 'new'" in printed
-    assert "lacks the feature 'b'," in printed
+    assert "Column 'new' was not in the training table" in printed
+    assert "does not have the feature 'b' from" in printed
     assert (tmp_path / "o.csv").read_text() == "a,new\n,7\n1,8\n"

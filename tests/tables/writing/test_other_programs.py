@@ -63,7 +63,7 @@ def test_weka_trains_on_one_file_and_scores_the_other(balancer, tmp_path):
 def test_a_recipe_in_format_1_says_that_it_holds_no_header(balancer, tmp_path):
     source = RELEASE / "tables/trees.csv"
     recipe = RELEASE / "cases/smote-defaults/recipe.json"
-    assert "Weka may refuse" in balancer("apply", recipe, source, "-o", tmp_path / "a.arff").err
+    assert "Weka may reject" in balancer("apply", recipe, source, "-o", tmp_path / "a.arff").err
 
 
 def test_dates_and_provenance_are_declared_alike(balancer, tmp_path):
@@ -123,7 +123,7 @@ def test_a_workbook_keeps_the_formats_of_columns_in_their_units(balancer, office
     assert [len(opened(out, sheet=name)) for name in ("Training", "Test")] == [32, 6]
     assert opened(out).source.sheets == ("Training", "Test", "Steps")
     done = values(opened(out, sheet="Steps", keep_all_rows=True))["What was done"]
-    assert done[:3] == ["Open 'office.xlsx'", "Hold out 6 rows for testing", "Add 8 rows with SMOTE"]
+    assert done[:3] == ["Open 'office.xlsx'", "Use 6 rows as the test set", "SMOTE: add 8 rows"]
     xml = zipfile.ZipFile(out).read("xl/worksheets/sheet1.xml").decode()
     assert 'state="frozen"' in xml
     assert float(re.search(r'<col min="1" max="1" width="([\d.]+)', xml)[1]) > len("37,037,034.00 ₺")

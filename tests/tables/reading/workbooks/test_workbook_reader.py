@@ -55,7 +55,7 @@ def test_hidden_sheets_error_cells_and_padded_numbers(tmp_path):
         sheet.write_formula(4, 2, "=1/0", None, "#DIV/0!")
     table = opened(path)
     assert values(table) == {"zip": ["00501", "34000", "00007"], "x": [1.5, None, 2.5]}
-    assert "'#DIV/0!' counts as missing, in row 5" in note_text(table)
+    assert "'#DIV/0!' is treated as missing in row 5" in note_text(table)
     assert "the hidden sheet 'Old'" in note_text(table)
     assert values(opened(path, sheet="Old")) == {"z": [5, 7]}
 
