@@ -109,7 +109,9 @@ def _option_value(option: Option, value: Any) -> str:
         return _all_quoted(value)
     if isinstance(value, float):
         return f"{value:.15g}"
-    return tr(str(value).replace("_", " ")) if option.type == "choice" else str(value)
+    if value in option.choices:
+        return str(option.choice_titles[option.choices.index(value)])
+    return str(value)
 
 
 def _wanted_sizes(option: Option, value: Any) -> str:
