@@ -78,8 +78,8 @@ def _do_not_resample(evaluation: Evaluation, own: Candidate) -> Recommendation:
         )
     else:
         sentence = Message(
-            "Do not add or remove rows. If your model misses too many minority rows, use class weights: they "
-            "usually raise recall, although not PR-AUC."
+            "Do not add or remove rows. If your model misses too many minority rows, lower its threshold "
+            "(see Details) or use class weights, which have about the same effect."
         )
         return Recommendation("weights", weights, _USE_WEIGHTS, sentence)
     if own is evaluation.baseline:

@@ -1,5 +1,6 @@
 """The window shows little at first, fits a small screen, and works by keyboard."""
 
+import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -93,11 +94,14 @@ def test_the_plot_turns_to_the_columns_that_are_normalised(analyst):
     assert analyst.space.scatter.scene.choices == ("age", "months")
 
 
-def test_the_export_says_that_other_sheets_stay_behind(analyst):
+def test_the_export_keeps_the_sheets_name_and_says_that_the_others_stay_behind(analyst, tmp_path):
     analyst.open(DATA / "saved-forms" / "second-sheet.xlsx")
     analyst.press("Export…")
     sheet = analyst.result.source.sheet
     assert f"Only the sheet '{sheet}' is exported." in analyst.dialog(ExportDialog).cautions.text()
+    analyst.dialog(ExportDialog).file.setText(str(tmp_path / "out.xlsx"))
+    analyst.press("Export", analyst.dialog(ExportDialog))
+    assert list(pd.read_excel(tmp_path / "out.xlsx", sheet_name=None)) == [sheet] != ["Data"]
 
 
 def test_the_first_balancing_step_says_why_the_classes_shrank(analyst):

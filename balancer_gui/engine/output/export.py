@@ -3,6 +3,7 @@
 It also checks the destination first, and gives the notes that whoever uses the export should read.
 """
 
+import re
 from collections import ChainMap
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -32,6 +33,7 @@ NO_HOLD_OUT = Note.of(
     flag="--test-share",
 )
 _NOT_ANONYMOUS = Note.of("not_anonymous", "Synthetic rows are not anonymous, so keep them private.")
+_SHEET_NAME = re.compile(r"(?!')[^][:*?/\\\x00-\x1f]{1,31}(?<!')")
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ class ExportSettings:
     one_workbook: bool = False
     """The training rows, any test rows and the steps are sheets of the one file."""
     formats: Formats = ()
+    keeps_sheet_name: bool = False
+    """A workbook of one sheet names it as the source does, if Excel allows that name."""
 
     @property
     def paths(self) -> list[Path]:
@@ -151,6 +155,8 @@ def export_result(result: Result, export: ExportSettings, progress: Progress = S
         tests = [held_out_output(result, export.extras)] if len(result.last.test) else []
         sheets = (*(replace(test, sheet="Test") for test in tests), _steps_sheet(result))
         training = replace(training, sheet="Training" if tests else "Data", more_sheets=sheets)
+    elif export.keeps_sheet_name and _SHEET_NAME.fullmatch(name := result.source.sheet or ""):
+        training = replace(training, sheet=name)
     outputs = {export.path: training}
     if export.test_path:
         outputs[export.test_path] = held_out_output(result, export.extras)

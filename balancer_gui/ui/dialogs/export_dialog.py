@@ -54,6 +54,10 @@ _FORMATS: list[tuple[Text, tuple[str, str]]] = [
     ("ARFF (Weka)", ("arff", "")),
 ]
 """Each format has a title, and then its extension and its variant."""
+_MODEL_READY_HELP = Message(
+    "Add steps that drop unused columns, fill missing values (also in later files), and replace each "
+    "category column with dummy columns."
+)
 _MARKS_REVEAL_THE_CLASS = Message(
     "Do not train on the columns that mark synthetic rows, or on IDs, because they reveal the class."
 )
@@ -130,8 +134,9 @@ class ExportDialog(AnswerDialog):
         form = QFormLayout()
         form.addRow(tr("File"), row(self.file, browse))
         form.addRow(tr("Format"), self.format)
-        reason = label(tr("Most models cannot use text or missing values."), wrap=True)
+        reason = label(tr("Most models cannot use categories or missing values."), wrap=True)
         fix = button(tr("Make it model-ready"), self._make_model_ready)
+        fix.setToolTip(tooltip(_MODEL_READY_HELP))
         row(icon_label("advice", tr("Advice")), reason, fix, on=self._not_ready, grow=reason)
         column(
             row(question, self.to_train, self.to_read, STRETCH, spacing=18),
@@ -271,7 +276,9 @@ class ExportDialog(AnswerDialog):
         one_workbook = self.one_workbook.isChecked() and ending == "xlsx"
         test_path = path_for_test_rows(path) if len(self._result.last.test) and not one_workbook else None
         shuffle = self.shuffle.isChecked()
-        return ExportSettings(path, dialect, extras, test_path, shuffle, one_workbook, self._formats)
+        return ExportSettings(
+            path, dialect, extras, test_path, shuffle, one_workbook, self._formats, keeps_sheet_name=True
+        )
 
     def _check(self) -> None:
         settings = self._settings()

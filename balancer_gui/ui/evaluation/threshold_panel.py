@@ -71,8 +71,10 @@ class ThresholdPanel(QWidget):
             )
         else:
             score = raw_threshold_text(threshold)
-            raw = Message("With the model's own, uncalibrated probabilities, use {score}.", score=score)
-            guess = Message("The cost is a guess from the class sizes. Enter your own.")
+            raw = Message(
+                "In another program, use {score}, because its probabilities are not calibrated.", score=score
+            )
+            guess = Message("The cost of a miss is a guess from the class sizes.")
             unit = Message("A false alarm costs 1.") if goal.min_recall is None else None
             remark = Message.join([unit, recall_shortfall(goal, threshold) if goal else guess, raw])
         self._remark.setText(str(remark))

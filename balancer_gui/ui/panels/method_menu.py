@@ -147,7 +147,7 @@ class MethodMenu(QFrame):
         return [choice for _, choice in found], bool(found) and found[0][0] > Fit.DESCRIPTION
 
     def _model_ready_choice(self) -> _Choice:
-        description = Message("Leaves only numbers, and no missing values.")
+        description = Message("Fills missing values and makes dummy columns.")
         return _Choice(_MODEL_READY, description, run=self._document.make_model_ready)
 
     def _show_all(self) -> None:
