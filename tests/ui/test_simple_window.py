@@ -101,7 +101,9 @@ def test_the_export_keeps_the_sheets_name_and_says_that_the_others_stay_behind(a
     assert f"Only the sheet '{sheet}' is exported." in analyst.dialog(ExportDialog).cautions.text()
     analyst.dialog(ExportDialog).file.setText(str(tmp_path / "out.xlsx"))
     analyst.press("Export", analyst.dialog(ExportDialog))
-    assert list(pd.read_excel(tmp_path / "out.xlsx", sheet_name=None)) == [sheet] != ["Data"]
+    assert (
+        list(pd.read_excel(tmp_path / "out.xlsx", sheet_name=None, engine="calamine")) == [sheet] != ["Data"]
+    )
 
 
 def test_the_first_balancing_step_says_why_the_classes_shrank(analyst):

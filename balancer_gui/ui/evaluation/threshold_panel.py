@@ -72,7 +72,8 @@ class ThresholdPanel(QWidget):
         else:
             score = raw_threshold_text(threshold)
             raw = Message(
-                "In another program, use {score}, because its probabilities are not calibrated.", score=score
+                "If you train this model in another program, use {score}, since that is not calibrated.",
+                score=score,
             )
             guess = Message("The cost of a miss is a guess from the class sizes.")
             unit = Message("A false alarm costs 1.") if goal.min_recall is None else None
