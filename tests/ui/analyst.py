@@ -94,9 +94,15 @@ class Analyst:
         """Open whatever folds hide the widget, and return it."""
         for fold in self.window.findChildren(FoldButton) if not widget.isVisible() else ():
             hides = any(part is widget or part.isAncestorOf(widget) for part in fold.parts)
-            if hides and fold.isVisible() and not fold.isChecked():
+            if hides and _is_closed(fold):
                 self.click(fold)
         return widget
+
+    def unfold_all(self):
+        """Open every fold in sight, and the folds within them."""
+        while fold := next(filter(_is_closed, self.window.findChildren(FoldButton)), None):
+            self.click(fold)
+            assert fold.isChecked()
 
     def click(self, widget, wait=True):
         self.unfold(widget)
@@ -124,7 +130,7 @@ class Analyst:
         return self.space.notes
 
     def pick(self, picker, text):
-        assert picker.findText(text) >= 0, text
+        assert self.unfold(picker).findText(text) >= 0, text
         picker.setCurrentText(text)
         self.settle()
 
@@ -134,7 +140,7 @@ class Analyst:
         self.settle()
 
     def type(self, box, text):
-        box.selectAll()
+        self.unfold(box).selectAll()
         QTest.keyClicks(box, str(text))
         QTest.keyClick(box, Qt.Key.Key_Enter)
         self.settle()
@@ -145,6 +151,15 @@ class Analyst:
         QTest.keyClick(self.space.recipe.menu.search, Qt.Key.Key_Return)
         if wait:
             self.settle()
+
+    def choose_method(self, text):
+        """Click a line of the list that Prepare, Balance or Normalise has opened."""
+        choices = self.space.recipe.menu.list
+        assert choices.isVisible()
+        (item,) = choices.findItems(text, Qt.MatchFlag.MatchExactly)
+        choices.scrollToItem(item)
+        QTest.mouseMove(choices.viewport(), choices.visualItemRect(item).center())
+        self.click_row(choices, choices.row(item))
 
     def hold_nothing_out(self):
         """Switch off the test set that the first resampler switched on."""
@@ -159,8 +174,8 @@ class Analyst:
 
     def use_step_menu(self, index, text):
         """Select the step, and choose from its menu."""
-        self.click(line := self.steps.lines[index])
-        self.click(line.menu_button)
+        self.click(line := self.steps.lines[index], wait=False)  # The step may be one that never ends.
+        self.click(line.menu_button, wait=False)
         self.choose(text, menu=self.steps.menu)
 
     def click_row(self, view, row, column=None):
@@ -241,6 +256,12 @@ class Analyst:
         QTest.mouseClick(viewport, LEFT, pos=self.pixel(x, y, plot))
         self.settle()
 
+    def click_legend(self, text):
+        legend = self.space.scatter.figure.legend
+        (key,) = [key for key, entry in legend.entries.items() if entry.text == text]
+        QTest.mouseClick(legend, LEFT, pos=legend.places[key].center())
+        self.settle()
+
     def drag(self, start, end, keys=Qt.KeyboardModifier.NoModifier, plot=1):
         viewport = self.space.scatter.figure.plots[plot].viewport()
         start = self.pixel(*start, plot)
@@ -254,6 +275,10 @@ class Analyst:
             QApplication.sendEvent(viewport, move)
         QTest.mouseRelease(viewport, LEFT, keys, end)
         self.settle()
+
+
+def _is_closed(fold):
+    return fold.isVisible() and not fold.isChecked()
 
 
 def views_of(space):

@@ -56,7 +56,7 @@ def test_a_misspelt_class_comes_before_all_but_questions_and_leaks(analyst, tmp_
     as_in_0_2_0(analyst)
     analyst.pick(analyst.space.recipe.target, "label")
     analyst.add("rename")
-    assert "out of balance" not in analyst.notes()
+    assert "are imbalanced" not in analyst.notes()
     notes = analyst.space.notes.notes
     assert [(note.kind, *note.columns) for note in notes[:3]] == [
         ("step_failed",),
@@ -96,7 +96,7 @@ def test_a_row_has_one_number_in_notes_table_plot_and_export(analyst, balancer, 
     assert ages[10] == "25"
     assert all(lines[number - 1].startswith(age) for number, age in ages.items())
     analyst.click_row(table.grid, 11)
-    assert analyst.tab(analyst.space.scatter).caption.text().startswith("Row 17: real")
+    assert analyst.tab(analyst.space.scatter).caption.text().startswith("Row 17 is a real")
     analyst.pick(analyst.space.scatter.x_axis, "Row number")
     analyst.pick(analyst.space.scatter.y_axis, "age")
     assert {int(x): str(int(y)) for x, y in analyst.points()} == ages
@@ -122,21 +122,24 @@ def test_delete_acts_on_what_has_the_focus(analyst, key):
     analyst.press_key(space.table.grid, key)
     assert methods(analyst) == ["smote"]
     assert "right-click a cell" in analyst.window.status.message.text()
-    analyst.click_row(space.columns.list, 0)
-    analyst.press_key(space.columns.list, key)
+    analyst.pick(analyst.tab(space.columns).moment, "Before the steps")
+    analyst.click_row(space.columns.grid, 0)
+    analyst.press_key(space.columns.grid, key)
     assert methods(analyst) == ["drop_columns", "smote"]
-    analyst.click_row(analyst.tab(space.columns).grid, 0, 2)
+    analyst.pick(space.columns.moment, "After the steps")
+    analyst.click_row(space.columns.grid, 0)
     analyst.press_key(space.columns.grid, key)
     assert len(analyst.result.last.columns) == len(analyst.result.opened.columns) - 2
-    analyst.click_row(space.steps.list, space.steps.list.count() - 1)
-    analyst.press_key(space.steps.list, key)
+    analyst.click(analyst.steps.lines[-1])
+    analyst.press_key(analyst.steps.lines[-1], key)
     assert "smote" not in methods(analyst)
 
 
 def test_deleting_all_columns_leaves_the_target(analyst):
     analyst.press("Two classes")
-    analyst.press_key(analyst.space.columns.list, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
-    analyst.press_key(analyst.space.columns.list, Qt.Key.Key_Delete)
+    grid = analyst.tab(analyst.space.columns).grid
+    analyst.press_key(grid, Qt.Key.Key_A, Qt.KeyboardModifier.ControlModifier)
+    analyst.press_key(grid, Qt.Key.Key_Delete)
     assert analyst.document.recipe.steps[0].columns == ("X", "Y")
 
 
@@ -189,7 +192,7 @@ def test_a_plugins_idle_options_never_hold_the_window(start, plugin_folder):
 def test_a_label_in_quotes_gets_no_second_pair(analyst, tmp_path):
     blobs([200, 3]).replace({"a": "'-1'", "b": "'1'"}).to_csv(tmp_path / "t.csv", index=False)
     analyst.open(tmp_path / "t.csv")
-    assert "balance: '1' has 3 rows, and '-1' has 200" in analyst.notes()
+    assert "imbalanced: '1' has 3 rows and '-1' has 200" in analyst.notes()
     analyst.add("smote")
     analyst.click(analyst.space.scatter.boundary)
     analyst.tab(analyst.space.checks)
@@ -207,7 +210,7 @@ def test_a_note_shows_its_row_and_a_repair_moves_down_the_list(analyst, tmp_path
     grid = analyst.space.table.grid
     assert grid.currentIndex().data() == "refused"
     assert grid.viewport().rect().contains(grid.visualRect(grid.currentIndex()))
-    analyst.press("Treat as missing")
+    analyst.press("Treat text as missing")
     analyst.add("impute")
     analyst.menu("Make it model-ready")
     assert "both normalise" not in analyst.notes()
@@ -219,7 +222,7 @@ def test_a_merge_can_be_taken_back_from_its_note(analyst, tmp_path):
     analyst.open(tmp_path / "t.csv")
     analyst.press("Merge them")
     assert len(counts(analyst.result)) == 2
-    analyst.press("Keep them apart")
+    analyst.press("Keep them separate")
     assert len(counts(analyst.result)) == 3
 
 
@@ -249,7 +252,7 @@ def test_bands_are_not_offered_for_text_that_a_scaler_made_numbers(analyst):
     offered = {}
     for name in ("age", "spent"):
         analyst.use_context_menu(name, then=())
-        offered[name] = "Cut into bands…" in [
+        offered[name] = "Group into ranges…" in [
             action.text() for action in analyst.space.context_menus.menu.actions()
         ]
         analyst.space.context_menus.menu.close()

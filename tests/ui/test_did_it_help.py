@@ -76,14 +76,14 @@ def test_the_answer_its_threshold_and_its_button(analyst, opened, tmp_path):
     dialog.file.setText(str(tmp_path / "o.csv"))
     analyst.click(dialog.export)
     assert pd.read_csv(tmp_path / "o.csv")["_weight"].value_counts().to_dict() == {0.625: 1200, 2.5: 300}
-    assert "no reason to resample" in analyst.notes()
+    assert "recommends class weights instead of resampling" in analyst.notes()
 
 
 def test_the_notes_ask_whether_balancing_would_help_and_the_best_method_is_adopted(analyst, opened):
     frame = blobs([1500, 25], apart=0)
     view = opened(frame.assign(x1=frame["x0"] + 0.001 * frame["x1"] + 0.05 * (frame["label"] == "b")))
     analyst.settle(fully=True)
-    analyst.press("Would balancing help?")
+    analyst.press("Compare balancing methods")
     assert view.isVisible()
     assert view.answer.headline.text() == "It helps"
     best = view.verdict.recommendation.candidate
@@ -115,16 +115,16 @@ def test_a_pinned_recipe_is_compared_while_the_preview_stays_live(analyst, opene
 
 def test_a_warning_comes_first_and_its_remedy_gives_the_honest_score(analyst, opened):
     view = opened(simulated.patients(np.random.default_rng(0), 60), "smote")
-    assert analyst.space.steps.hold_out.split.currentText() == "grouped by patient_id"
-    analyst.pick(analyst.space.steps.hold_out.split, "at random")
-    assert analyst.notes().startswith("'patient_id' repeats")
+    assert analyst.space.recipe.hold_out.split.currentText() == "grouped by patient_id"
+    analyst.pick(analyst.space.recipe.hold_out.split, "at random")
+    assert analyst.notes().startswith("Rows with the same 'patient_id' can be in both")
     analyst.pick(analyst.tab(view).model.picker, "Nearest neighbours")
     analyst.click(view.evaluate)
     assert view.evaluation.baseline.mean("pr_auc") > 0.95
-    analyst.press("Keep their rows together", view)
+    analyst.press("Keep these rows together", view)
     assert view.evaluation.baseline.mean("pr_auc") < 0.4
     assert not view.answer.warnings.isVisible()
-    assert analyst.space.steps.hold_out.split.currentText() == "grouped by patient_id"
+    assert analyst.space.recipe.hold_out.split.currentText() == "grouped by patient_id"
     analyst.click(view.controls.more)
     analyst.press("Set model options…", view)
     analyst.type(view.model.editors["k"].box, 15)
@@ -134,7 +134,7 @@ def test_a_warning_comes_first_and_its_remedy_gives_the_honest_score(analyst, op
 
 def test_the_final_test_says_when_its_rows_are_used_again(analyst, opened, tmp_path):
     view = analyst.tab(opened(simulated.drifting(np.random.default_rng(0), 900), "smote"))
-    analyst.pick(analyst.space.steps.hold_out.split, "latest by day")
+    analyst.pick(analyst.space.recipe.hold_out.split, "latest by day")
     analyst.click(view.evaluate)
     analyst.click(view.details)
     view.pages.tabs.setCurrentWidget(page := view.pages.final_test)
@@ -159,7 +159,7 @@ def test_several_classes_get_a_table_in_place_of_the_slider_and_a_refusal_is_sho
     analyst.click(view.details)
     assert [row[:2] for row in cells(view.pages.classes)[1:]] == [["a", "90"], ["b", "40"], ["c", "20"]]
     assert not view.pages.threshold.isVisible()
-    analyst.pick(analyst.space.steps.hold_out.split, "last in the file")
+    analyst.pick(analyst.space.recipe.hold_out.split, "last rows of the file")
     analyst.click(view.evaluate)
     assert "too few parts of the file" in view.message.text()
     assert view.message.isVisible()
@@ -177,7 +177,7 @@ def test_cancel_stops_an_evaluation(analyst, opened):
 @pytest.mark.slow
 def test_a_comparison_and_a_final_test_outlast_each_other_and_every_page_fits(analyst, opened, tmp_path):
     view = analyst.tab(opened(blobs([600, 200])))
-    analyst.click(analyst.space.steps.hold_out.switch)
+    analyst.click(analyst.space.recipe.hold_out.switch)
     analyst.click(view.evaluate)
     analyst.click(view.details)
     for at in range(view.pages.tabs.count()):
@@ -194,7 +194,7 @@ def test_a_comparison_and_a_final_test_outlast_each_other_and_every_page_fits(an
     analyst.menu("Save a report")
     report = (tmp_path / "r.html").read_text("utf-8")
     assert "NearMiss" in report
-    assert "<h2>The final test" in report
+    assert "<h2>Scores on the test set" in report
 
 
 def visible_buttons(view):

@@ -76,7 +76,7 @@ def test_beside_a_plugin_that_never_returns_the_window_saves_and_goes_on(trouble
     ]
     assert analyst.document.worker.busy
     analyst.dialog(QMessageBox).close()
-    analyst.click(analyst.space.steps.remove)
+    analyst.use_step_menu(1, "Remove")
     analyst.type(analyst.editor("amount").percentage.box, 50)
     assert counts(analyst.result) == {"A": 12, "B": 12}
 
@@ -160,11 +160,11 @@ def test_the_source_changes_and_vanishes_while_open(analyst, tmp_path):
     source.write_text("X,Y,LABEL\n1,2,A\n2,3,B\n3,5,A\n")
     analyst.add("smote")
     assert counts(analyst.result) == {"A": 12, "B": 12}
-    analyst.menu("Read the file again")
+    analyst.menu("Reload the file")
     assert counts(analyst.result) == {"A": 2, "B": 2}
     source.unlink()
-    analyst.menu("Read the file again")
-    assert "no such file" in analyst.message()
+    analyst.menu("Reload the file")
+    assert "was not found" in analyst.message()
     analyst.export(tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text().count("\n") == 5
 
@@ -173,7 +173,7 @@ def test_the_source_changes_and_vanishes_while_open(analyst, tmp_path):
     ("call", "fault", "cause"),
     [
         ("fsync", OSError(28, "No space"), "disk is full"),
-        ("replace", PermissionError(13, "Locked"), "has it open"),
+        ("replace", PermissionError(13, "Locked"), "open in another program"),
     ],
 )
 def test_a_full_disk_or_a_locked_file_leaves_the_earlier_export(
@@ -203,7 +203,7 @@ def test_closing_during_an_export_asks_and_leaves_no_part_of_a_file(analyst, tmp
     analyst.export(tmp_path / "out.xlsx", wait=False)
     wait_until(lambda: begun)
     analyst.window.close()
-    assert "still being written" in analyst.message("Close anyway")
+    assert "still being saved" in analyst.message("Close anyway")
     assert not analyst.window.isVisible()
     assert not list(tmp_path.iterdir())
 

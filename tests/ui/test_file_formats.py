@@ -51,7 +51,7 @@ def test_a_recipe_saved_after_an_arff_export_keeps_the_header(analyst, tmp_path)
 
 def test_hidden_cells_are_left_out_by_a_click_and_brought_back_in_the_settings(analyst):
     analyst.open(FAULTS / "hidden-rows.xlsx")
-    analyst.press("Leave them out")
+    analyst.press("Leave out hidden cells")
     assert len(analyst.result.last) == 10
     analyst.menu("Import settings…")
     dialog = analyst.dialog(ImportDialog)

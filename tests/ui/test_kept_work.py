@@ -100,13 +100,13 @@ def test_an_example_keeps_what_was_done_to_it(analyst):
 def test_work_on_a_file_that_lost_a_column_comes_back_and_says_what_it_left_out(analyst, table):
     frame = blobs([30, 10]).assign(shop=list("abcdefghij") * 4)
     analyst.open(path := table("t", frame))
-    analyst.pick(analyst.space.steps.hold_out.split, "grouped by shop")
+    analyst.pick(analyst.space.recipe.hold_out.split, "grouped by shop")
     analyst.add("smote")
     analyst.open(TWO_CLASSES)
     table("t", frame.drop(columns="shop"))
     analyst.open(path)
     assert (methods(analyst), analyst.document.recipe.group) == (["smote"], None)
-    assert "no column 'shop', so your choices about it are left out" in analyst.notes()
+    assert "no column 'shop', so your settings for it are not used" in analyst.notes()
 
 
 def test_a_split_by_a_column_that_a_step_makes_comes_back(analyst, table):
@@ -117,7 +117,7 @@ def test_a_split_by_a_column_that_a_step_makes_comes_back(analyst, table):
     analyst.open(TWO_CLASSES)
     analyst.open(path)
     assert analyst.result.recipe == recipe
-    assert "left out" not in analyst.notes()
+    assert "are not used" not in analyst.notes()
 
 
 def test_settings_that_no_longer_fit_the_file_do_not_lock_it_out(analyst, table):
@@ -130,7 +130,7 @@ def test_settings_that_no_longer_fit_the_file_do_not_lock_it_out(analyst, table)
     analyst.open(TWO_CLASSES)
     path.write_text("\n" + path.read_text())
     analyst.open(path)
-    assert "Row 1 is empty" in analyst.message("Open without your settings")
+    assert "Row 1 cannot be the header" in analyst.message("Open with default settings")
     assert (analyst.result.source.name, methods(analyst)) == ("t.csv", ["smote"])
 
 
@@ -168,17 +168,17 @@ def test_save_asks_once_and_the_title_shows_what_is_unsaved(start, table, tmp_pa
     analyst.add("smote")
     assert title(analyst) == "t.csv* – Balancer"
     analyst.will_choose(first, second)
-    analyst.press_key(analyst.space.steps.list, Qt.Key.Key_S, CTRL)
+    analyst.press_key(analyst.steps.lines[-1], Qt.Key.Key_S, CTRL)
     assert title(analyst) == "t.csv – first.json – Balancer"
     analyst.add("min_max")
     assert title(analyst) == "t.csv – first.json* – Balancer"
     analyst.menu("Undo")
     assert title(analyst) == "t.csv – first.json – Balancer"
     analyst.menu("Redo")
-    analyst.press("Save")
+    analyst.menu("Save the recipe")
     assert (saved_methods(first), second.exists()) == (["smote", "min_max"], False)
     analyst.add("tomek")
-    analyst.press_key(analyst.space.steps.list, Qt.Key.Key_S, CTRL | SHIFT)
+    analyst.press_key(analyst.steps.lines[-1], Qt.Key.Key_S, CTRL | SHIFT)
     assert (len(saved_methods(first)), len(saved_methods(second))) == (2, 3)
     assert analyst.window.close()
 
@@ -192,7 +192,7 @@ def test_a_save_that_fails_leaves_the_work_unsaved(analyst, table, tmp_path):
     analyst.open(table("t"))
     analyst.add("smote")
     analyst.will_choose(tmp_path / "absent" / "r.json")
-    analyst.press("Save")
+    analyst.menu("Save the recipe")
     assert "absent" in analyst.message()
     assert title(analyst) == "t.csv* – Balancer"
 
@@ -206,7 +206,7 @@ def test_closing_asks_about_a_recipe_file_that_lags_behind(start, table, tmp_pat
     analyst.open(path := table("t"))
     analyst.add("smote")
     analyst.will_choose(tmp_path / "r.json")
-    analyst.press("Save")
+    analyst.menu("Save the recipe")
     analyst.add("min_max")
     analyst.menu("Quit")
     assert "Save your changes to r.json?" in analyst.message(answer)
@@ -223,7 +223,7 @@ def test_closing_asks_about_steps_on_a_pasted_table(analyst):
     analyst.menu("Paste a table")
     analyst.add("smote")
     analyst.menu("Quit")
-    assert "A pasted table is not kept" in analyst.message("Cancel")
+    assert "does not keep a pasted table" in analyst.message("Cancel")
     analyst.open(TWO_CLASSES)
     analyst.menu("Quit")
     assert "pasted earlier" in analyst.dialog(QMessageBox).text()
@@ -239,7 +239,7 @@ def test_another_sheet_keeps_the_merges_and_the_steps(analyst, tmp_path):
     analyst.press("Merge them")
     analyst.add("smote")
     analyst.settle(fully=True)
-    analyst.press("Open 'June'")
+    analyst.press("Open sheet 'June'")
     assert (analyst.result.source.sheet, set(counts(analyst.result))) == ("June", {"Lf", "St"})
     assert len(analyst.result.last.new) > 0
     assert "no column 'note'" in analyst.notes()
@@ -260,8 +260,8 @@ def test_steps_that_are_cancelled_as_they_come_back_stay_in_the_list(start, plug
     (plugin_folder / "release").unlink()
     analyst.window.open(path)
     wait_until(lambda: analyst.result.source.path == path)
-    analyst.menu("Cancel the running work")
-    analyst.click(analyst.space.steps.hold_out.switch)
+    analyst.menu("Cancel the running task")
+    analyst.click(analyst.space.recipe.hold_out.switch)
     analyst.window.close()
     analyst = start()
     analyst.open(path)
@@ -274,7 +274,7 @@ def test_redo_after_a_cancelled_opening_brings_the_steps_too(analyst, table):
     analyst.hold_nothing_out()
     analyst.open(TWO_CLASSES)
     analyst.window.open(path)
-    analyst.menu("Cancel the running work")
+    analyst.menu("Cancel the running task")
     assert analyst.result.source.path == TWO_CLASSES
     analyst.menu("Redo")
     assert counts(analyst.result) == {"a": 30, "b": 30}
@@ -296,21 +296,21 @@ def test_a_recipe_file_that_another_table_saved_is_not_replaced_unasked(analyst,
     analyst.open(january)
     analyst.add("min_max")
     analyst.will_choose(shared)
-    analyst.press("Save")
+    analyst.menu("Save the recipe")
     fitted = shared.read_text()
     analyst.open(february)
     analyst.window.open(shared)
     analyst.settle()
-    analyst.press("Save")
-    assert "last saved from another table" in analyst.message("Cancel")
+    analyst.menu("Save the recipe")
+    assert "was saved from another table" in analyst.message("Cancel")
     assert shared.read_text() == fitted
     analyst.add("smote")
-    analyst.press("Save")
+    analyst.menu("Save the recipe")
     analyst.message("Replace")
     analyst.open(january)
     assert title(analyst) == "jan.csv – r.json* – Balancer"
     assert "same columns" not in analyst.notes()
-    analyst.press("Save")
+    analyst.menu("Save the recipe")
     analyst.message("Cancel")
     assert saved_methods(shared) == ["min_max", "smote"]
 
@@ -319,7 +319,7 @@ def test_undo_goes_back_to_the_earlier_recipe_file(analyst, table, tmp_path):
     analyst.open(table("t"))
     analyst.add("tomek")
     analyst.will_choose(tmp_path / "theirs.json", tmp_path / "mine.json", tmp_path / "theirs.json")
-    analyst.press("Save")
+    analyst.menu("Save the recipe")
     analyst.add("smote")
     analyst.menu("Save the recipe as")
     for change in ("Open a recipe", "Start over"):

@@ -29,7 +29,7 @@ for tab in range(analyst.space.tabs.count()):
 for ending in ("csv", "arff"):
     analyst.export(folder / f"window.{ending}")
 analyst.will_choose(folder / "window.svg", folder / "window.html")
-analyst.menu("Save the plots")
+analyst.menu("Save the plot")
 analyst.menu("Save a report")
 os._exit(0)
 """

@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from balancer_gui.ui.dialogs.import_dialog import ImportDialog
 from balancer_gui.ui.state.examples import EXAMPLES
 from balancer_gui.ui.theme import DARK, LIGHT, colours
+from balancer_gui.ui.views.columns_model import ColumnField
 from tests.support import DATA, GYM, TWO_CLASSES, counts
 from tests.ui.analyst import LEFT, cells
 
@@ -27,8 +27,7 @@ def test_the_window_exports_what_the_command_line_does(analyst, balancer, tmp_pa
     analyst.add("smote")
     analyst.hold_nothing_out()
     analyst.add("min-max")
-    analyst.click_row(analyst.space.steps.list, 0)
-    analyst.pick(analyst.space.viewed.picker, "All steps")
+    analyst.click(analyst.steps.lines[0])
     before = analyst.points(part="new")
     analyst.type(analyst.editor("k").box, 2)
     after = analyst.points(part="new")
@@ -60,7 +59,7 @@ def test_five_clicks_from_a_file_to_a_balanced_export(analyst, tmp_path):
     (tmp_path / "gym.csv").write_bytes(GYM.read_bytes())
     analyst.will_choose(tmp_path / "gym.csv")  # The second click.
     analyst.press("Open a table…")
-    assert "out of balance" in analyst.notes()
+    assert "are imbalanced" in analyst.notes()
     analyst.press("Add SMOTE")
     analyst.press("Export…")
     analyst.press("Export")
@@ -72,16 +71,11 @@ def test_steps_are_reordered_switched_off_removed_and_brought_back(analyst):
     analyst.open(TWO_CLASSES)
     analyst.add("smote")
     analyst.add("min_max")
-    steps = analyst.space.steps
-    analyst.click(steps.up)
+    analyst.use_step_menu(1, "Move up")
     assert methods(analyst) == ["min_max", "smote"]
-    box = steps.list.visualItemRect(steps.list.item(1))
-    QTest.mouseClick(
-        steps.list.viewport(), LEFT, pos=box.topLeft() + type(box.topLeft())(9, box.height() // 2)
-    )
-    analyst.settle()
+    analyst.use_step_menu(1, "Switch off")
     assert counts(analyst.result) == {"A": 12, "B": 8}
-    analyst.click(steps.remove)
+    analyst.use_step_menu(1, "Remove")
     assert methods(analyst) == ["min_max"]
     analyst.menu("Undo")
     analyst.menu("Undo")
@@ -103,7 +97,7 @@ def test_a_drag_of_the_slider_is_one_undo_and_shows_the_counts(analyst):
         ("no", "1,800"),
         ("yes", "200 → 900"),
     ]
-    assert analyst.window.status.rows.text() == "2,000 → 2,700 rows (700 new)"
+    assert analyst.window.status.rows.text() == "2,700 rows  ·  700 added"
     analyst.menu("Undo")
     assert counts(analyst.result)["yes"] == 1800
 
@@ -115,7 +109,7 @@ def test_the_amount_as_a_percentage_and_as_counts(analyst):
     analyst.pick(amount.form, "Percentage of each class")
     analyst.type(amount.percentage.box, "37,5")
     assert counts(analyst.result) == {"A": 12, "B": 11}
-    analyst.pick(amount.form, "Count for each class")
+    analyst.pick(amount.form, "Rows for each class")
     analyst.type(amount.counts["A"].box, 30)
     assert counts(analyst.result) == {"A": 30, "B": 11}
 
@@ -132,17 +126,19 @@ def test_a_normaliser_takes_the_ticked_columns_and_shows_what_it_learned(analyst
 
 def test_kinds_roles_and_the_target_can_be_changed(analyst):
     analyst.open(GYM)
-    columns = analyst.space.columns
-    for position, choice in ((1, "Number"), (2, "Carried")):
-        analyst.click_row(columns.list, 5, position)
+    columns = analyst.tab(analyst.space.columns)
+    for field, choice in ((ColumnField.KIND, "Number"), (ColumnField.ROLE, "Not used")):
+        analyst.click_row(columns.grid, 5, field)
         analyst.choose(choice)
     table = analyst.result.opened
     assert (table.columns["months"].kind, table.columns["months"].role) == ("number", "carried")
-    analyst.pick(columns.target, "plan")
+    analyst.pick(analyst.space.recipe.target, "plan")
     assert set(counts(analyst.result)) == {"basic", "family", "plus"}
 
 
-@pytest.mark.parametrize(("content", "cause"), [(b"", "empty"), (bytes(range(256)) * 9, "not a table")])
+@pytest.mark.parametrize(
+    ("content", "cause"), [(b"", "empty"), (bytes(range(256)) * 9, "does not recognise the format")]
+)
 def test_a_bad_file_leaves_the_table_and_steps_open(analyst, tmp_path, content, cause):
     analyst.open(TWO_CLASSES)
     analyst.add("smote")
@@ -158,7 +154,7 @@ def test_a_bad_file_leaves_the_table_and_steps_open(analyst, tmp_path, content, 
 def test_a_target_with_too_many_classes_is_refused_and_put_back(analyst):
     analyst.open(GYM)
     analyst.pick(analyst.space.recipe.target, "member_id")
-    assert "limit of 1,000 classes" in analyst.message()
+    assert "at most 1,000 classes" in analyst.message()
     assert analyst.space.recipe.target.currentText() == "left"
 
 
@@ -166,11 +162,11 @@ def test_a_failed_step_says_why_and_blocks_the_export(analyst):
     analyst.open(DATA / "five-values.csv")
     analyst.add("smote")
     analyst.add("min_max")
-    assert "There is no class to balance" in analyst.notes()
-    assert analyst.space.steps.list.item(0).text() == "1. SMOTE (failed)"
+    assert "Balancing needs a target" in analyst.notes()
+    assert analyst.sentences()[0] == "SMOTE (not applied)"
     assert analyst.points()[:, 0].max() == 1
     analyst.press("Export…")
-    assert "no class to balance" in analyst.message()
+    assert "needs a target" in analyst.message()
 
 
 def test_the_export_dialog_protects_the_source_and_asks_before_replacing(analyst, tmp_path):
@@ -227,7 +223,7 @@ def test_a_table_is_pasted_and_its_result_copied(analyst):
     QApplication.clipboard().setText("x\tclass\r\n1,5\ta\r\n2,5\tb\r\n3,5\ta\r\n")
     analyst.menu("Paste a table")
     analyst.add("min_max")
-    analyst.menu("Copy the result")
+    analyst.menu("Copy the table")
     assert QApplication.clipboard().text() == "x\tclass\n0\ta\n0,5\tb\n1\ta\n"
 
 
@@ -257,7 +253,7 @@ def test_recent_files_theme_and_layout_are_remembered(start, own_home):
     first = start()
     first.open(SAVED / "clean.csv")
     first.menu("Dark")
-    splitter = first.space.columns.parent()
+    splitter = first.space.recipe.parent()
     usual = splitter.sizes()
     splitter.moveSplitter(usual[0] + 100, 1)
     sizes = splitter.sizes()
@@ -269,6 +265,6 @@ def test_recent_files_theme_and_layout_are_remembered(start, own_home):
     assert colours() == DARK
     second.click_row(second.window.welcome.recent, 0)
     assert len(second.result.opened) == 18
-    assert second.space.columns.parent().sizes() == pytest.approx(sizes, abs=8)
+    assert second.space.recipe.parent().sizes() == pytest.approx(sizes, abs=8)
     second.menu("Light")
     assert colours() == LIGHT

@@ -25,22 +25,28 @@ def balancer_resamplers():
 """
 
 
+def text_of(notes):
+    return " ".join(note.text for note in notes)
+
+
 @pytest.mark.slow
 def test_slow_methods_are_compared_only_when_asked(analyst):
     analyst.open(TWO_CLASSES)
     view = analyst.tab(analyst.space.evaluation)
-    assert not analyst.buttons("Try the slow ones too")
-    analyst.press("Compare methods")
+    assert not view.controls.include_slow.isChecked()
+    analyst.click(view.evaluate)
     assert analyst.window.width() == 1280
     quick = {candidate.name for candidate in view.evaluation.candidates}
-    analyst.press("Try the slow ones too")
+    assert "not compared" in text_of(view.evaluation.notes)
+    analyst.click(view.controls.include_slow)
+    analyst.click(view.evaluate)
     assert {candidate.name for candidate in view.evaluation.candidates} - quick == {
         "svm_smote",
         "cluster_centroids",
         "instance_hardness",
     }
     assert {"prowsyn", "resize"} <= quick
-    assert not analyst.buttons("Try the slow ones too")
+    assert "not compared" not in text_of(view.evaluation.notes)
 
 
 def test_a_long_wait_is_told_beside_cancel(start, plugin_folder):
@@ -50,7 +56,10 @@ def test_a_long_wait_is_told_beside_cancel(start, plugin_folder):
     analyst.add("endless", wait=False)
     indicator = analyst.window.status.progress_indicator
     wait_until(
-        lambda: indicator.forewarning.text() == "Endless may take about 20 minutes on a table this large.", 10
+        lambda: (
+            indicator.forewarning.text() == "Endless may take about 20 minutes, because the table is large."
+        ),
+        10,
     )
     assert indicator.forewarning.isVisible()
     analyst.click(indicator.cancel_button)

@@ -25,6 +25,7 @@ from balancer_gui import languages
 from balancer_gui.ui.application import qt_translator
 from tests import pseudo_language
 from tests.pseudo_language import english_words, greek_table
+from tests.ui.analyst import views_of
 
 _PROPERTIES = (
     "text",
@@ -106,6 +107,24 @@ class Reader:
                 continue  # The browser holds the manual.
             self.texts.update((text) for text in _texts_of(item) if isinstance(text, str))
 
+    def read_folded_and_unfolded(self):
+        self.read()
+        self.analyst.unfold_all()
+        self.read()
+
+    def read_method_list(self):
+        """Read the usual methods and the rare ones, each with the advice under the list."""
+        menu = self.analyst.space.recipe.menu
+        self.read()
+        usual = menu.list.count()
+        self.analyst.choose_method(menu.list.item(usual - 1).text())
+        assert menu.list.count() > usual
+        self.read()
+        for row in range(menu.list.count()):
+            menu.list.setCurrentRow(row)
+            self.texts.add(menu.details.text())
+        menu.close()
+
     def open_every_dialog(self, menu):
         """An entry that opens a dialog ends with an ellipsis."""
         for part in (menu, *menu.findChildren(QMenu)):
@@ -146,17 +165,26 @@ def test_every_tab_menu_and_dialog_is_translated(reader):
     for method in ("fill_missing", "smote", "enn", "min_max"):
         add(analyst, method)
     analyst.document.select(analyst.result.last.new.ids[:1])
-    for index in range(space.tabs.count()):
-        analyst.tab(space.tabs.widget(index))
-        reader.read()
+    assert len(views_of(space)) == space.tabs.count() - 1 + space.plots.count()
+    for view in views_of(space):
+        analyst.tab(view)
+        reader.read_folded_and_unfolded()
     analyst.click(space.evaluation.evaluate)
+    reader.read_folded_and_unfolded()
+    assert space.evaluation.pages.isVisible()
     for index in range(space.evaluation.pages.tabs.count()):
         space.evaluation.pages.tabs.setCurrentIndex(index)
         reader.read()
     analyst.tab(space.distributions).compare.setChecked(True)
-    space.steps.add.click()
     reader.read()
-    space.recipe.menu.close()
+    analyst.pick(analyst.tab(space.columns).moment, space.columns.moment.itemText(1))
+    reader.read()
+    analyst.use_step_menu(1, analyst.steps.view_alone.text())
+    reader.read()
+    analyst.click(space.banner.show_all)
+    for opener in space.recipe.buttons.values():
+        analyst.click(opener)
+        reader.read_method_list()
     for name in ("ηλικία", "πόλη", "ημέρα", "κλάση"):
         space.context_menus.show_for_columns([name], space.pos())
         reader.read()
@@ -172,6 +200,7 @@ def test_the_form_of_every_method_is_translated(reader):
     analyst = reader.analyst
     for method in analyst.document.plugins.catalogue.entries:
         add(analyst, method)
+        analyst.click(analyst.steps.options.more)
         reader.read()
         analyst.document.undo()
     assert reader.english() == []

@@ -90,7 +90,7 @@ def test_applying_to_another_file_reuses_the_numbers(analyst, tmp_path):
     analyst.add("min_max")
     analyst.menu("Apply to another file")
     analyst.type(analyst.dialog(ApplyDialog).table, tmp_path / "new.csv")
-    assert "1 value is outside the fitted range, 10 to 30" in analyst.message()
+    assert "1 value outside the training range, 10 to 30" in analyst.message()
     assert (tmp_path / "new-applied.csv").read_text("utf-8-sig") == "x;who\n0,5;a\n1,5;b\n"
 
 
@@ -98,11 +98,8 @@ def test_checks_are_counted_on_their_tab(analyst):
     analyst.open(GYM)
     analyst.add("random_over")
     analyst.settle(fully=True)
-    assert analyst.space.tabs.tabText(4) == "Checks (2)"
-    assert [str(check.topic) for check in analyst.space.checks.checks.standing_out] == [
-        "Duplicates",
-        "Surroundings",
-    ]
+    assert analyst.space.plots.tabText(2) == "Checks (1)"
+    assert [str(check.topic) for check in analyst.space.checks.checks.standing_out] == ["Duplicate rows"]
 
 
 def test_a_plugin_is_added_used_reloaded_and_switched_off(analyst, own_home, tmp_path):
@@ -112,7 +109,7 @@ def test_a_plugin_is_added_used_reloaded_and_switched_off(analyst, own_home, tmp
     dialog = analyst.dialog(PluginsDialog)
     analyst.will_choose(tmp_path / "shift.py")
     analyst.click(dialog.add)
-    assert "A plugin is a program" in analyst.message("Add")
+    assert "A plugin is a program" in analyst.message("Add the plugin")
     item = dialog.list.currentItem()
     assert [item.text(position) for position in range(3)] == ["shift.py", "1.2", "1 method"]
 

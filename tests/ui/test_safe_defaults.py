@@ -74,7 +74,7 @@ def test_a_class_that_is_too_small_is_not_split(analyst, open_frame):
 
 def test_copied_text_does_not_run_as_a_formula(analyst):
     analyst.open(DEFAULTS / "formula-text.csv")
-    analyst.menu("Copy the result")
+    analyst.menu("Copy the table")
     assert QApplication.clipboard().text().splitlines()[1] == "'=1+1\t0\ta"
     grid = analyst.tab(analyst.space.table).grid
     shown = [grid.model().index(0, column).data() for column in range(grid.model().columnCount())]
@@ -101,8 +101,8 @@ def test_an_oversampled_table_gets_no_scores_until_the_analyst_overrules_it(anal
     analyst.open(tmp_path / "balanced.csv")
     view = evaluate(analyst)
     assert view.evaluation is None
-    assert "already balanced" in view.message.text()
-    analyst.press("All rows are real", view)
+    assert "balanced already" in view.message.text()
+    analyst.press("Treat rows as real", view)
     assert evaluate(analyst).evaluation is not None
 
 
@@ -126,7 +126,7 @@ def test_escape_from_exporting_weights_changes_nothing(analyst, open_frame):
     analyst.add("smote")
     before = analyst.document.recipe
     evaluate(analyst)
-    analyst.press("Export weights instead")
+    analyst.press("Export with weights")
     QTest.keyClick(analyst.dialog(ExportDialog), Qt.Key.Key_Escape)
     analyst.settle()
     assert analyst.result.recipe == before
@@ -137,8 +137,8 @@ def test_escape_from_exporting_weights_changes_nothing(analyst, open_frame):
 def test_the_picture_that_is_showing_is_saved(analyst, open_frame, tmp_path):
     def saved():
         analyst.will_choose(tmp_path / "p.svg", tmp_path / "p.png")
-        analyst.menu("Save the plots")
-        analyst.menu("Save the plots")
+        analyst.menu("Save the plot")
+        analyst.menu("Save the plot")
         size = QImage(tmp_path / "p.png").size()
         words = {text.strip() for text in ET.parse(tmp_path / "p.svg").getroot().itertext()}
         return words, pytest.approx(size.width() / size.height(), rel=0.01)
@@ -149,7 +149,8 @@ def test_the_picture_that_is_showing_is_saved(analyst, open_frame, tmp_path):
     assert {"x0", "x1", "x2", "label"} <= words
     assert shape == overview.grid.width() / overview.grid.height()
 
-    pages = evaluate(analyst).pages
+    analyst.click(evaluate(analyst).details)
+    pages = analyst.space.evaluation.pages
     pages.tabs.setCurrentIndex(1)
     analyst.settle()
     assert pages.curves.isVisible()
@@ -168,7 +169,7 @@ def test_a_report_measures_every_difference_from_one_named_baseline(balancer, tm
     flags = ["--evaluate", "--model", "boosting", "--repeats", "1", "--report", tmp_path / "r.html"]
     balancer("run", tmp_path / "t.csv", "-o", tmp_path / "o.csv", *steps, *flags)
     page = " ".join(html.unescape(re.sub("<[^>]+>", " ", (tmp_path / "r.html").read_text("utf-8"))).split())
-    difference, baseline = re.search(r"That is (\S+) from ('.+?')", page).groups()
+    baseline, difference = re.search(r"The difference from ('.+?') is (\S+)", page).groups()
     table = page.partition(f"Difference from {baseline}")[2]
     assert re.search(rf"This recipe[^A-Za-z]* {re.escape(difference)} ", table)
 

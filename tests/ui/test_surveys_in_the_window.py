@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 
 from balancer_gui.ui.dialogs.import_dialog import ImportDialog
 from balancer_gui.ui.dialogs.order_dialog import OrderDialog
+from balancer_gui.ui.views.columns_model import ColumnField
 from tests.ordinary.files import frame
 from tests.support import DATA
 
@@ -28,17 +29,12 @@ def survey(analyst, tmp_path):
 
 
 def test_variable_labels_stand_beside_the_names_and_can_be_searched(survey):
-    columns = survey.space.columns
+    columns = survey.tab(survey.space.columns)
     title = "q1: I <b>like</b> my work"
-    survey.search(columns.search.box, "work")
-    listed = columns.list.model()
-    assert [listed.rowCount(), listed.index(0, 0).data(), listed.index(0, 1).data()] == [
-        1,
-        title,
-        "ordinal ▾",
-    ]
-    assert "&lt;b&gt;" in listed.index(0, 0).data(Qt.ItemDataRole.ToolTipRole)
-    assert survey.tab(survey.space.columns).model.index(0, 1).data() == title
+    survey.search(columns.search, "work")
+    name, kind = (columns.model.index(0, field) for field in (ColumnField.NAME, ColumnField.KIND))
+    assert [columns.model.rowCount(), name.data(), kind.data()] == [1, title, "ordinal"]
+    assert "&lt;b&gt;" in name.data(Qt.ItemDataRole.ToolTipRole)
     assert survey.tab(survey.space.table).model.labels[2] == "I <b>like</b> my work"
 
 
@@ -56,7 +52,7 @@ def test_a_scale_is_drawn_and_sorted_in_its_own_order(survey):
 
 
 def test_the_analyst_gives_labels_an_order(survey, tmp_path):
-    survey.use_context_menu("town", then=["Kind", "Ordinal"])
+    survey.use_context_menu("town", then=["Type", "Ordinal"])
     dialog = survey.dialog(OrderDialog)
     survey.click_row(dialog.editor.list, 2)
     survey.click(dialog.editor.up)
@@ -77,7 +73,7 @@ def test_the_analyst_gives_labels_an_order(survey, tmp_path):
 def test_the_import_settings_show_a_word_in_each_encoding(analyst, name, entry, column):
     analyst.open(DATA / "ordinary" / name)
     if "mac" in name:
-        assert "in another" in analyst.message("Import settings…")
+        assert "Choose another encoding" in analyst.message("Import settings…")
         analyst.settle()
     else:
         analyst.menu("Import settings…")

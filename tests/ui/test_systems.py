@@ -31,7 +31,7 @@ def test_a_file_from_finder_is_opened():
 def test_what_was_copied_can_be_pasted_after_closing():
     copy = """
         analyst.settle()
-        analyst.menu("Copy the result")
+        analyst.menu("Copy the table")
         analyst.window.close()
     """
     paste = "print(QApplication.clipboard().text(), flush=True); analyst.window.close()"
@@ -46,8 +46,8 @@ def test_what_was_copied_can_be_pasted_after_closing():
     ("variables", "remedy"),
     [
         ({"DISPLAY": ":0"}, f"sudo apt-get install {' '.join(X11_PACKAGES)}"),
-        ({}, "It finds no display"),
-        ({"QT_QPA_PLATFORM": "fancy"}, "Qt cannot use 'fancy'"),
+        ({}, "No display was found"),
+        ({"QT_QPA_PLATFORM": "fancy"}, "'fancy', which Qt cannot use"),
     ],
 )
 def test_a_window_that_cannot_open_says_why(tmp_path, variables, remedy):

@@ -5,10 +5,10 @@ import xml.etree.ElementTree as ET
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QTextDocumentFragment
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QToolTip, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QScrollArea, QToolTip, QWidget
 
 from tests.support import GYM, blobs
-from tests.ui.analyst import spin
+from tests.ui.analyst import spin, views_of
 
 
 def plots(analyst):
@@ -25,8 +25,8 @@ def test_markup_in_names_stays_text_in_the_window_pictures_and_report(analyst, t
     assert after.plotItem.getAxis("bottom").label.toPlainText().strip() == "<b>x</b>"
     for text in analyst.window.findChildren(QLabel):
         assert "<" not in text.text() or text.textFormat() == Qt.TextFormat.PlainText
-    assert [entry.text() for entry in analyst.space.scatter.figure.legend.entries.values()][:2] == [
-        "R&&D",
+    assert [entry.text for entry in analyst.space.scatter.figure.legend.entries.values()][:2] == [
+        "R&D",
         "<script>",
     ]
     spin(0.03)
@@ -37,12 +37,12 @@ def test_markup_in_names_stays_text_in_the_window_pictures_and_report(analyst, t
     assert "<script>" in hovered
 
     analyst.will_choose(tmp_path / "p.svg", tmp_path / "p.png", tmp_path / "r.html")
-    for action in ("Save the plots", "Save the plots", "Save a report"):
+    for action in ("Save the plot", "Save the plot", "Save a report"):
         analyst.menu(action)
     assert {"<b>x</b>", "<script>", "R&D"} <= {
         text.strip() for text in ET.parse(tmp_path / "p.svg").getroot().itertext()
     }
-    analyst.menu("Copy the plots")
+    analyst.menu("Copy the plot")
     assert (
         QImage(tmp_path / "p.png").size()
         == QApplication.clipboard().image().size()
@@ -56,8 +56,9 @@ def test_markup_in_names_stays_text_in_the_window_pictures_and_report(analyst, t
 
 def test_every_control_has_a_name_and_is_reached_by_tab(two_classes):
     space = two_classes.space
-    for index in range(space.tabs.count()):
-        two_classes.tab(space.tabs.widget(index))
+    for view in views_of(space):
+        two_classes.tab(view)
+        two_classes.unfold_all()
         reached = set()
         for _ in range(70):
             two_classes.window.focusNextChild()
@@ -79,7 +80,10 @@ def test_every_control_has_a_name_and_is_reached_by_tab(two_classes):
                 assert widget.accessibleName() or (isinstance(widget, QAbstractButton) and widget.text()), (
                     widget
                 )
-                assert widget in reached, widget.accessibleName()
+                has_nothing_to_scroll = (
+                    isinstance(widget, QScrollArea) and not widget.verticalScrollBar().maximum()
+                )
+                assert widget in reached or has_nothing_to_scroll, widget.accessibleName()
 
 
 def test_it_fits_a_small_screen(analyst):

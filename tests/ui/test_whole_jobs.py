@@ -13,6 +13,7 @@ from balancer_gui.ui.dialogs.apply_dialog import ApplyDialog
 from balancer_gui.ui.dialogs.bands_dialog import BandsDialog
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from balancer_gui.ui.dialogs.merge_dialog import MergeDialog
+from balancer_gui.ui.views.columns_model import ColumnField
 from tests.support import GYM, real_table
 from tests.ui.analyst import LEFT
 
@@ -37,19 +38,14 @@ def answer(analyst, text):
     analyst.type(analyst.dialog(QInputDialog).findChild(QLineEdit), text)
 
 
-def sentences(analyst):
-    steps = analyst.space.steps.list
-    return [steps.item(at).text() for at in range(steps.count())]
-
-
 def test_headers_cells_and_the_export_dialog_add_steps(analyst, balancer, tmp_path):
     analyst.open(GYM)
     analyst.add("smote")
     analyst.hold_nothing_out()
-    analyst.use_context_menu("joined", then=("Take a part of the date", "Year"))
+    analyst.use_context_menu("joined", then=("Extract a part of the date", "Year"))
     analyst.use_context_menu("spent", then=("Rename…",))
     answer(analyst, "<b>paid")
-    analyst.use_context_menu("age", then=("Cut into bands…",))
+    analyst.use_context_menu("age", then=("Group into ranges…",))
     analyst.click(analyst.dialog(BandsDialog).ok)
     table = analyst.tab(analyst.space.table)
     cell = table.grid.visualRect(table.model.index(0, table.model.header.index("plan"))).center()
@@ -62,9 +58,9 @@ def test_headers_cells_and_the_export_dialog_add_steps(analyst, balancer, tmp_pa
     QTest.mouseClick(header.viewport(), LEFT, pos=arrow)
     analyst.choose("Drop age")
     frame = pd.read_csv(GYM)
-    assert sentences(analyst)[3:5] == [
-        f'4. Remove {(frame["plan"] == "plus").sum()} rows where plan = "plus"',
-        "5. Drop age",
+    assert analyst.sentences()[3:5] == [
+        f'Remove {(frame["plan"] == "plus").sum()} rows where plan = "plus"',
+        "Drop 'age'",
     ]
 
     analyst.press("Export…")
@@ -87,15 +83,19 @@ def test_a_step_whose_column_is_gone_offers_the_remedy(analyst):
     analyst.add("smote")
     analyst.document.add_step(analyst.document.plugins.catalogue.entry("clip").step({}, ("age", "spent")), "")
     analyst.settle()
-    columns = analyst.space.columns.list
-    analyst.click_row(columns, 2)
-    analyst.press_key(columns, Qt.Key.Key_Delete)
-    assert sentences(analyst)[::2] == ["1. Drop age", "3. Clip outliers in age and spent (failed)"]
-    assert columns.model().index(2, 2).data() == "dropped ▾"
-    analyst.click_row(analyst.space.steps.list, 2)
-    assert "'age' is gone: step 1" in analyst.steps.options.problem.text()
-    analyst.press("Leave it out", analyst.steps.options)
-    assert sentences(analyst)[2] == "3. Clip outliers in spent"
+    columns = analyst.tab(analyst.space.columns)
+    analyst.pick(columns.moment, "Before the steps")
+    analyst.click_row(columns.grid, 2)
+    analyst.press_key(columns.grid, Qt.Key.Key_Delete)
+    assert analyst.sentences()[::2] == [
+        "Drop 'age'",
+        "Clip outliers (winsorise): 'age' and 'spent' (not applied)",
+    ]
+    assert columns.model.index(2, ColumnField.ROLE).data() == "dropped"
+    analyst.click(analyst.steps.lines[2])
+    assert "'age' was removed in step 1" in analyst.steps.options.problem.text()
+    analyst.press("Leave out the column", analyst.steps.options)
+    assert analyst.sentences()[2] == "Clip outliers in 'spent'"
 
 
 @pytest.mark.slow
@@ -105,8 +105,8 @@ def test_telco_to_all_numbers_and_next_months_file(analyst, balancer, tmp_path):
     raw[::7].drop(columns="Churn").to_csv("next.csv", index=False)
     analyst.open(source)
     analyst.click(analyst.space.recipe.hold_out.switch)
-    analyst.click(analyst.space.steps.add)
-    analyst.press("Make it model-ready", analyst.space.recipe.menu)
+    analyst.press("Prepare")
+    analyst.choose_method("Make it model-ready")
     analyst.export(tmp_path / "window.csv")
     analyst.will_choose(tmp_path / "window.json")
     analyst.menu("Save the recipe")
@@ -141,7 +141,7 @@ def test_pima_with_its_zeros_missing_filled_and_balanced(analyst, balancer, tmp_
     analyst.use_context_menu(*names, then=("Treat a value as missing", "0"))
     analyst.add("smote")
     analyst.hold_nothing_out()
-    analyst.use_context_menu(*names, then=("Fill gaps", "With the median"))
+    analyst.use_context_menu(*names, then=("Fill missing values", "With the median"))
     analyst.export(tmp_path / "window.csv")
     missing = [word for name in names for word in ("--missing", f"{name}=0")]
     balancer(
@@ -184,7 +184,7 @@ def test_ecoli_with_its_three_tiny_classes_merged(analyst, balancer, tmp_path):
     analyst.open(source := real_table("ecoli.csv"))
     chart = analyst.space.recipe.classes.chart
     QTest.mouseClick(chart, LEFT, pos=chart.line_of(len(chart.bars) - 1).center().toPoint())
-    analyst.choose("Merge several")
+    analyst.choose("Merge or rename classes")
     dialog = analyst.dialog(MergeDialog)
     for at in range(3):
         if dialog.list.item(at).checkState() != Qt.CheckState.Checked:

@@ -102,7 +102,7 @@ def test_an_optional_number_may_be_empty_and_says_what_it_refuses(make):
     assert (editor.line.text(), editor.line.placeholderText()) == ("", "no limit")
     enter(editor.line, "1,5")
     assert editor.line.text() == "1,5"
-    for typed, expected in (("1,000", "Type 1000 or 1."), ("-2", "from 0"), ("nan", "not a number")):
+    for typed, expected in (("1,000", "Type 1000 or 1."), ("-2", "at least 0"), ("nan", "not a number")):
         enter(editor.line, typed)
         assert expected in editor.mistake.text()
     enter(editor.line, "")
@@ -241,13 +241,13 @@ def test_a_condition_is_built_by_pointing(make):
     settle(editor)
     QTest.mouseClick(second.value, LEFT)
     click_cell(second.value.completer().popup(), 2)
-    editor.builder.join.setCurrentText("any of these")
+    editor.builder.join.setCurrentText("Match any condition")
     assert editor.values[0] == "[age] >= 59.5"
     assert editor.values[-1] == 'OR([age] >= 59.5, EXACT([town], "York"))'
     wait_until(lambda: editor.results.text().startswith("True for 20 of 40 rows"))
     QTest.mouseClick(second.remove, LEFT)
     first.column.setCurrentText("joined")
-    first.comparison.setCurrentText("before")
+    first.comparison.setCurrentText("is before")
     enter(first.value, "31.12.2012")
     wait_until(lambda: editor.results.text().startswith("True for 3 of"))
     QTest.mouseClick(editor.switch, LEFT)
@@ -284,7 +284,7 @@ def test_bands_are_counted_checked_and_written(host, stage):
     QTest.mouseClick(dialog.add, LEFT)
     QTest.mouseClick(dialog.bands[0].remove, LEFT)
     enter(dialog.bands[1].limit, "5")
-    assert "must rise" in dialog.problem.text()
+    assert "must increase" in dialog.problem.text()
     enter(dialog.name, "town")
     enter(dialog.bands[1].limit, "70,5")
     assert "already has" in dialog.problem.text()

@@ -55,7 +55,7 @@ def test_a_class_is_shown_by_its_name(analyst, tmp_path, name):
     analyst.open(tmp_path / "t.csv")
     analyst.add("smote")
     assert analyst.editor("amount").sizes.text() == f"a: 12, {name}: 3 → 12"
-    assert any(f"Class '{name}' has 3 rows" in text for text in labels(analyst.unfold_notes()))
+    assert any(f"Class '{name}' has only 3 rows" in text for text in labels(analyst.unfold_notes()))
 
 
 def plots(analyst):
@@ -64,7 +64,7 @@ def plots(analyst):
 
 def test_the_outlier_advice_and_its_remedy(analyst):
     analyst.press("One outlier")
-    assert "'Boy' has an outlier, 300" in analyst.notes()
+    assert "'Boy' has an outlier (300)" in analyst.notes()
     analyst.click(
         next(b for b in analyst.space.notes.findChildren(QAbstractButton) if b.text().endswith(" first"))
     )
@@ -78,10 +78,10 @@ def test_the_outlier_advice_and_its_remedy(analyst):
 
 def test_dismissed_advice_stays_away(analyst):
     analyst.open(EXAMPLES / "height-salary.csv")
-    assert "would swamp" in analyst.notes()
+    assert "The scale of" in analyst.notes()
     analyst.press("Dismiss this advice")
     analyst.add("fill_missing")
-    assert "would swamp" not in analyst.notes()
+    assert "The scale of" not in analyst.notes()
 
 
 def test_one_note_is_shown_and_routine_guesses_wait_until_they_are_asked_for(analyst):

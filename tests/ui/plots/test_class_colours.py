@@ -60,10 +60,9 @@ def test_no_other_colour_is_that_of_a_class(theme):
 @pytest.mark.parametrize(("method", "title"), [("smote", "Synthetic"), ("random_over", "Copies")])
 def test_the_legend_says_what_the_added_rows_are(four_classes, method, title):
     add(four_classes, method)
-    assert four_classes.space.scatter.figure.legend.entries["new"].text() == title
+    assert four_classes.space.scatter.figure.legend.entries["new"].text == title
     histograms = four_classes.tab(four_classes.space.distributions).figure
-    assert histograms.legend.entries["new"].text().startswith(title)
-    assert histograms.legend.entries["new"].text().startswith(title)
+    assert histograms.legend.entries["new"].text.startswith(title)
 
 
 def test_every_view_gives_a_class_the_same_colour(four_classes):
@@ -72,8 +71,8 @@ def test_every_view_gives_a_class_the_same_colour(four_classes):
     shown = [
         space.scatter.scene.groups,
         four_classes.tab(space.distributions).shown.groups,
-        four_classes.tab(space.overview).model.overview.groups,
-        space.classes.chart._groups,
+        four_classes.tab(space.columns).model.overview.groups,
+        space.recipe.classes.chart._groups,
     ]
     assert [dict(zip(groups.names, groups.styles, strict=True)) for groups in shown] == [
         {"b": 1, "c": 2, "d": 3}

@@ -16,7 +16,7 @@ def test_a_picture_asked_for_from_another_tab_shows_the_present_table(two_classe
     two_classes.tab(two_classes.space.table)
     two_classes.open(GYM)
     two_classes.will_choose(tmp_path / "p.svg")
-    two_classes.menu("Save the plots")
+    two_classes.menu("Save the plot")
     assert "visits_a_month" in (tmp_path / "p.svg").read_text()
 
 
@@ -30,7 +30,7 @@ def test_an_svg_drawing_has_each_mark_where_the_window_has_it(analyst, tmp_path,
     analyst.click(analyst.space.scatter.boundary)
     analyst.click_point(*analyst.points(part="new")[0])
     analyst.will_choose(tmp_path / "p.svg", tmp_path / "h.svg")
-    analyst.menu("Save the plots")
+    analyst.menu("Save the plot")
     drawing = ET.parse(tmp_path / "p.svg")
     after = plots(analyst)[1]
     drawn = np.array([[float(use.get("x")), float(use.get("y"))] for use in drawing.iterfind(".//{*}use")])
@@ -39,7 +39,7 @@ def test_an_svg_drawing_has_each_mark_where_the_window_has_it(analyst, tmp_path,
         assert np.abs(drawn - seen.toTuple()).max(axis=1).min() <= 1
 
     analyst.tab(analyst.space.distributions)
-    analyst.menu("Save the plots")
+    analyst.menu("Save the plot")
     for name in ("p.svg", "h.svg"):
         for group in ET.parse(tmp_path / name).iterfind(".//{*}g[@transform]"):
             if len(group) and group.get("stroke") != "none":

@@ -79,7 +79,7 @@ def test_very_rare_rows_are_all_in_sight_and_the_caption_says_so(analyst, tmp_pa
     for x, y in frame[frame["label"] == "b"][["x0", "x1"]].to_numpy():
         near = [image.pixelColor(analyst.pixel(x, y) + QPoint(i, j)) for i in (-1, 0, 1) for j in (-1, 0, 1)]
         assert max(colour.red() - colour.blue() for colour in near) > 150
-    assert "rows of 'b' are drawn on top" in analyst.space.scatter.caption.text()
+    assert "rare class 'b' is drawn on top" in analyst.space.scatter.caption.text()
 
 
 @pytest.mark.parametrize("rows", [300, 30_000], ids=["markers", "density"])
@@ -111,7 +111,7 @@ def test_a_scaler_keeps_the_bins_of_whole_numbers(analyst, tmp_path, method):
 
     analyst.add("random_over")
     analyst.hold_nothing_out()
-    analyst.click_row(analyst.space.steps.list, 1)
+    analyst.use_step_menu(1, "Show only")
     assert set(analyst.space.distributions.shown.histograms[1].series[0].counts) == {40}
 
 
@@ -127,7 +127,7 @@ def test_swamping_is_shown_while_both_plots_fill_their_room(analyst):
     assert before == pytest.approx(sorted(analyst.result.opened.real.number_matrix().std(axis=0)))
     assert after[1] < 2 * after[0]
     assert (
-        f"it varies {before[1] / before[0]:,.0f} times as much. After, the two columns"
+        f"larger scale ({before[1] / before[0]:,.0f}×). After, the scales are similar."
         in scatter.caption.text()
     )
 
@@ -163,11 +163,13 @@ def test_with_no_steps_there_is_one_large_plot(analyst):
 def test_histograms_start_on_a_changed_column_and_a_dropped_one_has_no_after(analyst):
     analyst.open(GYM)
     analyst.use_context_menu("age", then=("Drop",))
-    analyst.use_context_menu("spent", then=("Scale or reshape", "Min-max"))
+    analyst.use_context_menu("spent", then=("Normalise", "Min-max"))
     view = analyst.tab(analyst.space.distributions)
     assert view.shown.column == "spent"
     analyst.pick(view.column, "age")
-    assert [str(histogram.title) for histogram in view.shown.histograms] == ["Before (a step takes it out)"]
+    assert [str(histogram.title) for histogram in view.shown.histograms] == [
+        "Before (a step removes this column)"
+    ]
 
 
 def test_balanced_classes_have_histograms_of_one_size(analyst):

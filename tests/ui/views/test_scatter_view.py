@@ -32,7 +32,7 @@ def test_clicking_a_new_row_shows_its_parent_two_neighbours_and_the_box(two_clas
     assert chosen in [[4000, 30], [6000, 25]]
     corners = {tuple(corner) for corner in places(after.region).tolist()}
     assert corners == {(x, y) for x in (first_parent[0], chosen[0]) for y in (first_parent[1], chosen[1])}
-    assert "grew from row 18" in analyst.space.scatter.caption.text()
+    assert "comes from row 18" in analyst.space.scatter.caption.text()
 
 
 def test_clicking_a_real_row_shows_what_grew_from_it(two_classes):
@@ -40,7 +40,7 @@ def test_clicking_a_real_row_shows_what_grew_from_it(two_classes):
     assert places(plots(two_classes)[1].family["children"]).tolist() == [
         two_classes.points(part="new")[0].tolist()
     ]
-    assert two_classes.space.scatter.caption.text() == "Row 18: real. 1 new row grew from it."
+    assert two_classes.space.scatter.caption.text() == "Row 18 is a real row. 1 row was made from it."
 
 
 def test_a_removed_row_is_drawn_with_the_step_that_removed_it(analyst):
@@ -50,9 +50,9 @@ def test_a_removed_row_is_drawn_with_the_step_that_removed_it(analyst):
     table = analyst.tab(analyst.space.table)
     analyst.pick(table.origin, "Removed rows")
     title = analyst.result.outcomes[0].title
-    assert listed(table, 1) == [f"removed by {title}"]
+    assert listed(table, 1) == [f"Removed by {title}"]
     analyst.click_row(table.grid, 0)
-    assert f"Row 17: real, removed by {title}." in analyst.tab(analyst.space.scatter).caption.text()
+    assert f"{title} removed row 17." in analyst.tab(analyst.space.scatter).caption.text()
 
 
 def test_selection_is_linked_between_both_plots_and_the_table(two_classes):
@@ -68,16 +68,16 @@ def test_selection_is_linked_between_both_plots_and_the_table(two_classes):
 
 
 def test_the_legend_hides_classes_and_origins(two_classes):
-    two_classes.press("Show A")
+    two_classes.click_legend("A")
     assert (len(two_classes.points(0)), len(two_classes.points(1))) == (8, 16)
-    two_classes.press("Show Real")
+    two_classes.click_legend("Real")
     assert (len(two_classes.points(0)), len(two_classes.points(1))) == (0, 8)
 
 
 def test_the_plots_do_not_jump_when_the_legend_changes(two_classes):
     resized = []
     plots(two_classes)[0].box.sigResized.connect(resized.append)
-    two_classes.press_key(two_classes.space.steps.list, Qt.Key.Key_Space)
+    two_classes.press_key(two_classes.steps.lines[0], Qt.Key.Key_Space)
     assert set(two_classes.space.scatter.figure.legend.entries) == {0, 1}
     assert resized == []
 
@@ -98,13 +98,13 @@ def test_the_view_is_shared_and_kept_until_the_units_change(two_classes):
 
 def test_choosing_a_step_shows_the_table_around_it(two_classes):
     two_classes.add("min_max")
-    two_classes.click_row(two_classes.space.steps.list, 1)
+    two_classes.use_step_menu(1, "Show only")
     assert (len(two_classes.points(0)), two_classes.points(0).max(), two_classes.points(1).max()) == (
         28,
         28000,
         1,
     )
-    two_classes.click_row(two_classes.space.steps.list, 0)
+    two_classes.click(two_classes.steps.lines[0])
     assert (len(two_classes.points(0)), two_classes.points(1).max()) == (20, 28000)
 
 
@@ -153,5 +153,5 @@ def test_a_table_of_one_category_gets_no_boundary_and_no_normalisers(analyst, tm
     analyst.open(tmp_path / "t.csv")
     analyst.click(analyst.space.scatter.boundary)
     assert not any(line.isVisible() for plot in plots(analyst) for line in plot.boundaries)
-    assert "an axis is the target" in analyst.space.scatter.caption.text()
+    assert "choose axes other than the target" in analyst.space.scatter.caption.text()
     assert not analyst.tab(analyst.space.distributions).compare.isEnabled()
