@@ -100,7 +100,7 @@ def test_the_plugin_is_named_and_the_work_comes_back_to_the_last_keystroke(answe
     assert steps(analyst) == [("smote", True), ("shaky", False)]
     assert analyst.result.recipe.steps[1].options == {"level": 7}
     assert counts(analyst.result) == {"A": 12, "B": 12}
-    assert "Step 2 is switched off, since Balancer stopped while 'shaky.py' was running" in analyst.notes()
+    assert "Step 2 is switched off, because Balancer crashed while 'shaky.py' was running" in analyst.notes()
     assert ("shaky" in analyst.document.plugins.catalogue.entries) == (answer == "Keep on")
     analyst.window.close()
     assert Preferences.load().switched_off_plugins == (("shaky.py",) if answer == "Switch off" else ())

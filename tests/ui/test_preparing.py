@@ -2,7 +2,6 @@
 
 import pandas as pd
 from PySide6.QtCore import Qt
-from PySide6.QtTest import QTest
 
 from tests.support import GYM
 
@@ -13,8 +12,7 @@ def test_a_ticked_column_is_dropped_and_labels_become_flags(analyst, tmp_path):
     assert "Choose at least one" in analyst.steps.options.problem.text()
     columns = analyst.editor(":columns").list
     columns.setCurrentRow(0)
-    QTest.keyClick(columns, Qt.Key.Key_Space)
-    analyst.settle()
+    analyst.press_key(columns, Qt.Key.Key_Space)
     analyst.add("one-hot")
     analyst.export(tmp_path / "out.csv")
     names = list(pd.read_csv(tmp_path / "out.csv"))

@@ -95,7 +95,7 @@ def test_a_step_whose_column_is_gone_offers_the_remedy(analyst):
     analyst.click(analyst.steps.lines[2])
     assert "'age' was removed in step 1" in analyst.steps.options.problem.text()
     analyst.press("Leave out the column", analyst.steps.options)
-    assert analyst.sentences()[2] == "Clip outliers in 'spent'"
+    assert analyst.sentences()[2] == "Clip outliers (winsorise): 'spent'"
 
 
 @pytest.mark.slow

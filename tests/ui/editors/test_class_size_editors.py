@@ -9,11 +9,11 @@ def test_resize_by_the_mean_one_number_and_counts(analyst):
     analyst.hold_nothing_out()
     size = analyst.editor("size")
     assert size.sizes.text() == "no: 1,800 → 1,000, yes: 200 → 1,000"
-    analyst.pick(size.form, "One number of rows")
+    analyst.pick(size.form, "A number of rows")
     assert size.number.box.value() == 1000
     analyst.type(size.number.box, 300)
     assert counts(analyst.result) == {"no": 300, "yes": 300}
-    analyst.pick(size.form, "Count for each class")
+    analyst.pick(size.form, "Rows for each class")
     analyst.type(size.counts["no"].box, 500)
     assert counts(analyst.result) == {"no": 500, "yes": 300}
 

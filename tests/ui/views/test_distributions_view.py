@@ -23,7 +23,18 @@ def test_histograms_set_real_against_new(two_classes):
         ("real", 8),
         ("new", 8),
     ]
-    assert cells(view.summary)[2] == ["Before", "B", "real", "8", "0", "43.125", "16.944", "20", "40", "65"]
+    assert cells(view.summary)[2] == [
+        "Before",
+        "B",
+        "Real rows",
+        "8",
+        "0",
+        "43.125",
+        "16.944",
+        "20",
+        "40",
+        "65",
+    ]
 
 
 def test_compare_normalisers_shows_the_nine_published_columns(analyst):
@@ -38,5 +49,5 @@ def test_compare_normalisers_shows_the_nine_published_columns(analyst):
         assert np.isclose(shown, np.ravel(case["expected"]), rtol=1e-5, atol=1e-6).all(axis=1).any(), case[
             "id"
         ]
-    analyst.press("Use Binning, zero kept")
+    analyst.press("Use Binning (equal frequency), keeps zero")
     assert analyst.result.last.real.number_matrix()[:, 0].tolist() == [-0.25, 0, 0.25, 0.5, 0.75]
