@@ -27,7 +27,7 @@ def pointed(result, *names):
         ("visits", lambda p: p.renamed("calls"), 1, "Rename visits to calls"),
         ("spent", lambda p: p.renamed("paid"), 4, "Rename spent to paid"),
         ("spent", lambda p: p.filled("fill_missing"), 2, "Fill missing values: 'spent'"),
-        ("town", lambda p: p.encoded("one_hot"), 2, "One-hot encode 'town'"),
+        ("town", lambda p: p.encoded("one_hot"), 2, "Make dummy columns for 'town'"),
         (
             "town",
             lambda p: p.without_missing_rows(),

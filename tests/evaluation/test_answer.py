@@ -30,7 +30,7 @@ def test_an_unclear_answer_says_how_large_a_gain_is_ruled_out(compare):
     evaluation = evaluated(run(blobs([200, 20], apart=0.3), step("smote")), compare=compare)
     verdict = verdict_on(evaluation)
     assert verdict.outcome == "cannot_tell"
-    limit = float(re.search(r"gain of more than (\S+) in PR-AUC can be ruled out", str(verdict.claim))[1])
+    limit = float(re.search(r"it is at most (\S+) in PR-AUC", str(verdict.claim))[1])
     covered = evaluation.candidates if compare else [verdict.subject]
     assert 0 <= limit - max(evaluation.difference(candidate).high for candidate in covered) < 0.001
 

@@ -127,7 +127,7 @@ def test_swamping_is_shown_while_both_plots_fill_their_room(analyst):
     assert before == pytest.approx(sorted(analyst.result.opened.real.number_matrix().std(axis=0)))
     assert after[1] < 2 * after[0]
     assert (
-        f"larger scale ({before[1] / before[0]:,.0f}×). After, the scales are similar."
+        f"larger scale ({before[1] / before[0]:,.0f}×). After, X and Y have similar scales."
         in scatter.caption.text()
     )
 
