@@ -26,7 +26,6 @@ from ..grids import ReadOnlyTable
 from ..state.document import Document
 from ..widgets import (
     FoldButton,
-    as_widget,
     button,
     column,
     escape_ampersands,
@@ -37,6 +36,7 @@ from ..widgets import (
 from ..workers import Worker
 
 _INDENT = 22
+_LEARNED = Message("Values learned from the training rows")
 _SEED_HELP = Message("The same random seed gives the same rows every time. All steps share it.")
 _SEED = Option(":seed", Message("Random seed"), _SEED_HELP, "integer", 0, minimum=0, maximum=2**31 - 1)
 _COLUMNS = Option(":columns", Message("Columns"), Message(""), "list", default=None)
@@ -111,14 +111,20 @@ class OptionsPanel(QWidget):
         outcome = None if index is None else self._document.outcome(index)
         self._rebuild_if_needed(entry)
         self._set_problem(blocking_note(outcome))
-        rows = fitted_table(outcome.fitted, most=50) if outcome else []
-        self._learned.setVisible(bool(rows))
-        self.fitted.fill(rows)
-        self.fitted.fit_height(6)
+        self._show_learned()
         if step and entry:
             self._disable_idle_options(entry, step)
             self._show_values(entry, step, outcome)
         self._show_problem()
+
+    def _show_learned(self) -> None:
+        if self.more.isChecked() and (index := self._document.selected_step) is not None:
+            outcome = self._document.outcome(index)
+            rows = fitted_table(outcome.fitted, most=50) if outcome else []
+            self._learned_title.setVisible(bool(rows))
+            self.fitted.setVisible(bool(rows))
+            self.fitted.fill(rows)
+            self.fitted.fit_height(6)
 
     def _rebuild_if_needed(self, entry: StepEntry | None) -> None:
         count = len(self._document.recipe.steps)
@@ -197,24 +203,28 @@ class OptionsPanel(QWidget):
         self._default_columns = ()
         self._content.hide()
         self._content.deleteLater()  # One of its buttons may be running.
+        # The parts are made from the outside in, since Qt styles a widget anew with each new parent.
         self._content = QWidget(self)
+        folded = QWidget(self._content)
         self._main_form = _form()
         rare_form = _form()
+        self.problem = label("", "alarm", wrap=True)
+        self._remedies = [button("", partial(self._use_remedy, position)) for position in range(2)]
+        self.more = FoldButton(tr("More options"), folded)
+        # The problem comes after the main options, so that they stay in place when it comes and goes.
+        column(self._main_form, self.problem, *self._remedies, self.more, folded, on=self._content, spacing=4)
+        self._learned_title = label(_LEARNED, wrap=True)
+        self.fitted = ReadOnlyTable(_LEARNED)
+        source = Message(entry.method.source if entry else "")
+        about = [entry.summary if entry else None, source and Message("Source: {source}", source=source)]
+        description = label(Message.join(about), "muted", wrap=True)
+        column(rare_form, self._learned_title, self.fitted, description, on=folded)
         for option, editor in _editors_for(entry) if entry else ():
             is_main = option is _COLUMNS or (entry is not None and option.name in entry.main_options)
             self._add_editor(self._main_form if is_main else rare_form, option, editor)
             if editor.rare_part:
                 rare_form.addRow(editor.rare_part)
-        self.problem = label("", "alarm", wrap=True)
-        self._remedies = [button("", partial(self._use_remedy, position)) for position in range(2)]
-        self.fitted = ReadOnlyTable(tr("Values learned from the training rows"))
-        self._learned = as_widget(column(label(self.fitted.accessibleName(), wrap=True), self.fitted))
-        source = Message(entry.method.source if entry else "")
-        about = [entry.summary if entry else None, source and Message("Source: {source}", source=source)]
-        folded = as_widget(column(rare_form, self._learned, label(Message.join(about), "muted", wrap=True)))
-        self.more = FoldButton(tr("More options"), folded)
-        # The problem comes after the main options, so that they stay in place when it comes and goes.
-        column(self._main_form, self.problem, *self._remedies, self.more, folded, on=self._content, spacing=4)
+        self.more.toggled.connect(self._show_learned)
         self._layout.addWidget(self._content)
         self._content.show()
 

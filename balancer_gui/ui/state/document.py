@@ -343,8 +343,9 @@ class Document(QObject):
             catalogue = self.plugins.catalogue_for_file(entry.table_input.path, progress)
             return _run_entry(entry, self._loaded, catalogue, progress)
 
-        self.worker.submit(work, lambda done: self._show(entry, *done), partial(self._fail, entry))
-        self._announce_recipe()
+        self._announce_recipe()  # This comes first, since a busy worker slows the building of a step's form.
+        if entry is self.history.present:
+            self.worker.submit(work, lambda done: self._show(entry, *done), partial(self._fail, entry))
 
     def _show(self, entry: HistoryEntry, loaded: _LoadedTable, result: Result, remark: Note | None) -> None:
         present = self.history.present
