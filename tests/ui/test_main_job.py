@@ -119,7 +119,10 @@ def test_a_normaliser_takes_the_ticked_columns_and_shows_what_it_learned(analyst
     analyst.add("min_max")
     analyst.editor(":columns").list.item(0).setCheckState(Qt.CheckState.Unchecked)
     analyst.settle()
-    assert cells(analyst.steps.options.fitted) == [["Column", "Minimum", "Maximum"], ["Y", "19", "65"]]
+    assert cells(analyst.unfold(analyst.steps.options.fitted)) == [
+        ["Column", "Minimum", "Maximum"],
+        ["Y", "19", "65"],
+    ]
     analyst.click(analyst.editor("fix_zero").box)
     assert not analyst.editor("low").isEnabled()
 

@@ -92,7 +92,7 @@ class ThresholdPanel(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Ask for the height of the wrapped text. Beside the charts, Qt would count it as one line."""
-        self.setMinimumHeight(self._layout.minimumHeightForWidth(self.width()))
+        self.setMinimumHeight(max(self._layout.minimumHeightForWidth(self.width()), 0))
 
     def _use_boxes(self) -> None:
         by_cost = self.by_cost.isChecked()
