@@ -33,11 +33,13 @@ class Points:
 
     def squared_distances(self, positions: Ints, others: "Points", other_positions: Ints) -> Floats:
         """Return the exact squared distances between pairs of points. Every search ranks by these."""
-        differences = self.numbers[positions] - others.numbers[other_positions]
+        differences = self.numbers.take(positions, axis=0) - others.numbers.take(other_positions, axis=0)
         squared = np.square(differences, out=differences).sum(axis=-1)
         if self.categories.shape[1]:
-            differing = self.categories[positions] != others.categories[other_positions]
-            squared += self.mismatch * differing.sum(axis=-1)
+            differing = self.categories.take(positions, axis=0) != others.categories.take(
+                other_positions, axis=0
+            )
+            squared += self.mismatch * np.einsum("...i->...", differing, dtype=np.int16)
         return squared
 
 

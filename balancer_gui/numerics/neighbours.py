@@ -65,21 +65,28 @@ class NeighbourSearch:
         found = self._cache.get(key)
         # Ties have one fixed order, so the answer for a smaller k is the start of that for a larger one.
         if found is None or found.k < k:
-            expect(search_seconds(len(of), len(among), rows.numbers.shape[1], rows.categories.shape[1]))
             metrics = self._metrics.setdefault(rows, {})
             if distance not in metrics:
                 metrics[distance] = Metric.fit(rows.numbers, distance == "standardised")
-            found = _search(rows, k, of, among, metrics[distance], progress, farthest)
+            found = _search(rows, k, of, among, metrics[distance], progress, farthest, expect)
             if _size_in_bytes(found) <= self._cache.maxsize:
                 self._cache[key] = found
         return Neighbours(found.of, found.nearest[:, :k], found.distances[:, :k])
 
 
 def _search(
-    rows: Features, k: int, of: Ints, among: Ints, metric: Metric, progress: OnProgress, farthest: bool
+    rows: Features,
+    k: int,
+    of: Ints,
+    among: Ints,
+    metric: Metric,
+    progress: OnProgress,
+    farthest: bool,
+    expect: Callable[[float], None],
 ) -> Neighbours:
     pool = metric.to_points(rows.numbers, rows.categories, among)
     queries = pool if np.array_equal(of, among) else metric.to_points(rows.numbers, rows.categories, of)
+    expect(search_seconds(queries, pool, k, farthest))
     found, squared = nearest(queries, pool, min(k + 1, len(among)), progress, farthest)
     found = among[found]
     if found.shape[1] > k:

@@ -1,6 +1,7 @@
 """Finds the exact nearest, or farthest, neighbours among a set of points.
 
-A fast strategy proposes candidates: a k-d tree for a few numeric columns, and otherwise matrix products.
+A fast strategy proposes candidates: a k-d tree for a few numeric columns, `category_tree.py` for categories
+with few numbers beside them, and otherwise matrix products.
 Each strategy hands every candidate that could belong to the answer to one ranking, by 64-bit distance and
 then by position. So the answer does not depend on the strategy, the number of threads or the BLAS in use.
 """
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Flags, Floats, Ints
+from .category_tree import MOST_BITS, search_by_categories, share_measured
 from .distance import Points
 from .equal_rows import first_equal
 from .parallel import in_parallel, one_blas_thread, slices
@@ -32,6 +34,10 @@ _GROUP_SIZE = 32
 _MOST_ONE_HOT_LEVELS = 48
 _PADDING_SCORE = 1e30
 _OUTERMOST = 256
+_SECONDS_WORTH_A_TRIAL = 20
+_PAIRS_WORTH_A_TRIAL = 4 * 10**8
+_TRIAL_POOL = 8192
+_MOST_SHARE_FOR_THE_TREE = 0.3
 
 
 def nearest(queries: Points, pool: Points, k: int, progress: OnProgress, farthest: bool = False) -> Found:
@@ -44,9 +50,7 @@ def nearest(queries: Points, pool: Points, k: int, progress: OnProgress, farthes
     # Identical points have one answer, and only the first k of them can be in anyone's.
     is_first = query_firsts == np.arange(len(queries))
     kept = _first_copies(pool_firsts, k)
-    few_columns = _suits_a_tree(pool.numbers.shape[1], pool.categories.shape[1])
-    search_nearest = _search_tree if few_columns else _search_products
-    search = _search_farthest if farthest else search_nearest
+    search = _search_farthest if farthest else _strategy_for(queries, pool, k)
     if is_first.all() and len(kept) == len(pool):
         return search(queries, pool, k, progress)
     found, squared = search(queries.take(np.flatnonzero(is_first)), pool.take(kept), k, progress)
@@ -54,15 +58,42 @@ def nearest(queries: Points, pool: Points, k: int, progress: OnProgress, farthes
     return kept[found[answers]], squared[answers]
 
 
-def search_seconds(queries: int, pool: int, numbers: int, categories: int) -> float:
-    """Guess how long a search takes, if the data has no clusters that would let it skip rows."""
-    if _suits_a_tree(numbers, categories):
-        return queries * 2e-5
-    return queries * pool * (numbers + 4 * categories + 20) * 2e-11
+def search_seconds(queries: Points, pool: Points, k: int, farthest: bool = False) -> float:
+    """Guess how long a search takes. Numeric columns are taken to have no clusters that would shorten it."""
+    numbers = pool.numbers.shape[1]
+    categories = pool.categories.shape[1]
+    if 0 < numbers <= _MOST_TREE_COLUMNS and not categories:
+        return len(queries) * 2e-5
+    all_pairs = len(queries) * len(pool) * (numbers + 2 * categories + 20) * 2e-11
+    if farthest or not categories or all_pairs < _SECONDS_WORTH_A_TRIAL:
+        return all_pairs
+    share = _trial_share(queries, pool, k)
+    # In a pool four times as large, about half that share is measured, unless no pair could be skipped.
+    return all_pairs * (1.0 if share > 0.99 else share * min(np.sqrt(_TRIAL_POOL / len(pool)), 1))
 
 
-def _suits_a_tree(numbers: int, categories: int) -> bool:
-    return 0 < numbers <= _MOST_TREE_COLUMNS and not categories
+def _strategy_for(
+    queries: Points, pool: Points, k: int
+) -> Callable[[Points, Points, int, OnProgress], Found]:
+    """Choose the quickest. If the table's shape does not tell, try the tree of categories on a sample."""
+    has_few_numbers = pool.numbers.shape[1] <= _MOST_TREE_COLUMNS
+    if not pool.categories.shape[1]:
+        return _search_tree if has_few_numbers and pool.numbers.shape[1] else _search_products
+    labels = pool.categories[:: len(pool) // 1024 + 1].max(axis=0)
+    if has_few_numbers and np.median(labels) < MOST_BITS:
+        return search_by_categories
+    is_worth_a_trial = len(queries) * len(pool) >= _PAIRS_WORTH_A_TRIAL and pool.numbers.shape[1] <= 40
+    if is_worth_a_trial and _trial_share(queries, pool, k) < _MOST_SHARE_FOR_THE_TREE:
+        return search_by_categories
+    return _search_products
+
+
+def _trial_share(queries: Points, pool: Points, k: int) -> float:
+    """Return the share of the pairs that the tree of categories measures, in a sample of both sides."""
+    size = min(_TRIAL_POOL, len(pool))
+    sample = pool.take(np.arange(size) * len(pool) // size)
+    tried = queries.take(slice(len(queries) // 256, None, len(queries) // 128 + 1))
+    return share_measured(tried, sample, min(k, 32))
 
 
 def _first_copies(firsts: Ints, most: int) -> Ints:
@@ -176,7 +207,7 @@ def _two_means(points: Floats) -> Flags:
 
 
 def _search_products(queries: Points, pool: Points, k: int, progress: OnProgress) -> Found:
-    """Take candidates from 32-bit matrix products, which are fastest for many columns or for categories.
+    """Take candidates from 32-bit matrix products, which are fastest for many numeric columns.
 
     Queries are taken a compact cluster at a time. Measuring from the cluster's centre keeps rounding errors
     small however far it lies from the origin, and shows which pool points are too far away to matter.
