@@ -4,8 +4,8 @@ The pool is split again and again, on a category or on a number, into a tree. Ea
 occur in it, and the range of each number. A query's distance from all of a node's points is at least one
 mismatch for each of its labels that the node lacks, plus its distance from those ranges. So a query first
 searches the leaf that it fits best, and then only the nodes that could hold something as near as it has
-found. Columns that depend on each other make these bounds tight: on a table like that, under 2% of the pairs
-are measured. With independent columns the search is close to brute force, but no slower than that.
+found. Columns that depend on each other make these bounds tight: of 100,000 such rows, a query measures
+about 1%. With independent columns it measures about 40%.
 """
 
 from collections.abc import Callable, Iterator
@@ -119,7 +119,7 @@ class _Tree:
         # One far outlier would drag a mean away from all the others, and 32 bits would then tell none apart.
         self.centre = np.median(pool.numbers[:: len(pool) // 256 + 1], axis=0)
         reach = [np.abs(points.numbers - self.centre).max(initial=0) for points in (queries, pool)]
-        self.unit = max(*reach, np.sqrt(pool.mismatch)) or 1.0
+        self.unit = max(*reach, np.sqrt(pool.mismatch), 1e-150)  # Its square must not be 0.
         self.width = len(self.centre) + len(self._one_hot_bits) + 1
         self.vectors = self._pool_vectors()
 
@@ -165,7 +165,7 @@ class _Tree:
         for codes, query_codes in zip(self.pool.categories.T, queries.categories.T, strict=True):
             counts = np.bincount(codes + 1, minlength=int(query_codes.max()) + 2)
             counts[np.flatnonzero(np.bincount(query_codes + 1))] += 1
-            labels = np.count_nonzero(counts)
+            labels = int(np.count_nonzero(counts))
             count = min(labels, MOST_BITS)
             position += -position % 64 if position % 64 + count > 64 else 0
             ranks = np.argsort(np.argsort(-counts, kind="stable"))
@@ -187,7 +187,7 @@ class _Tree:
             return _Node(start, stop, (), numbers.min(axis=1), numbers.max(axis=1), ~present)
         self._check_cancel()
         side = self._best_split(ids)
-        middle = start + np.count_nonzero(side)
+        middle = start + int(np.count_nonzero(side))
         self.order[start:stop] = np.concatenate([ids[side], ids[~side]])
         first = self._grow(start, middle)
         second = self._grow(middle, stop)
@@ -197,7 +197,7 @@ class _Tree:
 
     def _best_split(self, ids: Ints) -> NDArray[np.bool_]:
         """Split on the label or the number that adds most to the bound of a typical query."""
-        sample = ids[:: len(ids) // _SPLIT_SAMPLE]
+        sample = ids[:: max(len(ids) // _SPLIT_SAMPLE, 1)]
         mismatch = self.pool.mismatch
         shares = _unpacked(self._masks.take(sample, axis=0)).sum(axis=0, dtype=np.int16) / len(sample)
         label_gains = 2 * mismatch * shares * (1 - shares)

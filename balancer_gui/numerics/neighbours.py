@@ -14,6 +14,8 @@ from .distance import Metric
 from .progress import OnProgress
 from .search import nearest, search_seconds
 
+_MOST_ANSWERS_AMONG = 4
+
 
 class Features(Protocol):
     """A table's numbers and categories, each rows by columns. Searches are cached by its identity."""
@@ -39,11 +41,14 @@ class Neighbours:
 
 
 class NeighbourSearch:
-    """Finds neighbours, and caches the latest answers up to `budget` bytes. Use it from one thread."""
+    """Finds neighbours, and caches the latest answers up to `budget` bytes. Use it from one thread.
+
+    Methods share the answers row by row: a row is not searched again among the same rows.
+    """
 
     def __init__(self, budget: int = 256 * 2**20) -> None:
         self._metrics: weakref.WeakKeyDictionary[Features, dict[str, Metric]] = weakref.WeakKeyDictionary()
-        self._cache: LRUCache[Hashable, Neighbours] = LRUCache(budget, _size_in_bytes)
+        self._cache: LRUCache[Hashable, list[Neighbours]] = LRUCache(budget, _size_in_bytes)
 
     def find(
         self,
@@ -58,20 +63,44 @@ class NeighbourSearch:
     ) -> Neighbours:
         if distance not in ("standardised", "raw"):
             raise ValueError(f"distance is 'standardised' or 'raw', not {distance!r}")
-        k = max(0, min(k, len(among) - int(np.isin(of, among, kind="table").any())))
+        k = max(0, min(k, len(among) - _overlap(of, among)))
         if k == 0 or len(of) == 0:
             return Neighbours(of, np.empty((len(of), k), np.intp), np.empty((len(of), k)))
-        key = (weakref.ref(rows), distance, farthest, _digest(of), _digest(among))
-        found = self._cache.get(key)
+        key = (weakref.ref(rows), distance, farthest, _digest(among))
+        known = self._cache.get(key, [])
         # Ties have one fixed order, so the answer for a smaller k is the start of that for a larger one.
-        if found is None or found.k < k:
+        usable = [earlier for earlier in known if earlier.k >= k]
+        if same := [earlier for earlier in usable if np.array_equal(earlier.of, of)]:
+            return Neighbours(same[0].of, same[0].nearest[:, :k], same[0].distances[:, :k])
+        found, distances, missing = _known_answers(usable, of, k, len(rows.numbers))
+        if len(missing):
             metrics = self._metrics.setdefault(rows, {})
             if distance not in metrics:
                 metrics[distance] = Metric.fit(rows.numbers, distance == "standardised")
-            found = _search(rows, k, of, among, metrics[distance], progress, farthest, expect)
-            if _size_in_bytes(found) <= self._cache.maxsize:
-                self._cache[key] = found
-        return Neighbours(found.of, found.nearest[:, :k], found.distances[:, :k])
+            answer = _search(rows, k, of[missing], among, metrics[distance], progress, farthest, expect)
+            found[missing], distances[missing] = answer
+        neighbours = Neighbours(read_only(of.copy()), read_only(found), read_only(distances))
+        for kept in ([*known[-_MOST_ANSWERS_AMONG:], neighbours], [neighbours]):
+            if _size_in_bytes(kept) <= self._cache.maxsize:
+                self._cache[key] = kept
+                break
+        return neighbours
+
+
+def _known_answers(earlier: list[Neighbours], of: Ints, k: int, row_count: int) -> tuple[Ints, Floats, Ints]:
+    """Copy the neighbours and distances that earlier answers have. Return them, and the positions left."""
+    found = np.empty((len(of), k), np.intp)
+    distances = np.empty((len(of), k))
+    missing = np.arange(len(of))
+    for answer in earlier:
+        places = np.full(row_count, -1)
+        places[answer.of] = np.arange(len(answer.of))
+        places = places[of[missing]]
+        is_known = places >= 0
+        found[missing[is_known]] = answer.nearest[places[is_known], :k]
+        distances[missing[is_known]] = answer.distances[places[is_known], :k]
+        missing = missing[~is_known]
+    return found, distances, missing
 
 
 def _search(
@@ -83,11 +112,11 @@ def _search(
     progress: OnProgress,
     farthest: bool,
     expect: Callable[[float], None],
-) -> Neighbours:
+) -> tuple[Ints, Floats]:
     pool = metric.to_points(rows.numbers, rows.categories, among)
     queries = pool if np.array_equal(of, among) else metric.to_points(rows.numbers, rows.categories, of)
     expect(search_seconds(queries, pool, k, farthest))
-    found, squared = nearest(queries, pool, min(k + 1, len(among)), progress, farthest)
+    found, squared = nearest(queries, pool, k + _overlap(of, among), progress, farthest)
     found = among[found]
     if found.shape[1] > k:
         # Leave each row out by position, not by distance: its duplicates are at distance 0 too.
@@ -95,12 +124,17 @@ def _search(
         surplus[:, -1] |= ~surplus.any(axis=1)
         found = found[~surplus].reshape(-1, k)
         squared = squared[~surplus].reshape(-1, k)
-    return Neighbours(read_only(of.copy()), read_only(found), read_only(np.sqrt(squared) * metric.scale))
+    return found, np.sqrt(squared) * metric.scale
+
+
+def _overlap(of: Ints, among: Ints) -> int:
+    """Return 1 if some row would find itself, and otherwise 0."""
+    return int(np.isin(of, among, kind="table").any())
 
 
 def _digest(positions: Ints) -> bytes:
     return hashlib.blake2b(np.ascontiguousarray(positions).data).digest()
 
 
-def _size_in_bytes(found: Neighbours) -> int:
-    return found.of.nbytes + found.nearest.nbytes + found.distances.nbytes
+def _size_in_bytes(answers: list[Neighbours]) -> int:
+    return sum(found.of.nbytes + found.nearest.nbytes + found.distances.nbytes for found in answers)

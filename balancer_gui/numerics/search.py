@@ -34,10 +34,10 @@ _GROUP_SIZE = 32
 _MOST_ONE_HOT_LEVELS = 48
 _PADDING_SCORE = 1e30
 _OUTERMOST = 256
-_SECONDS_WORTH_A_TRIAL = 20
+_SECONDS_WORTH_A_TRIAL = 2
 _PAIRS_WORTH_A_TRIAL = 4 * 10**8
 _TRIAL_POOL = 8192
-_MOST_SHARE_FOR_THE_TREE = 0.3
+_MOST_SHARE_FOR_THE_TREE = 0.35
 
 
 def nearest(queries: Points, pool: Points, k: int, progress: OnProgress, farthest: bool = False) -> Found:
@@ -65,11 +65,11 @@ def search_seconds(queries: Points, pool: Points, k: int, farthest: bool = False
     if 0 < numbers <= _MOST_TREE_COLUMNS and not categories:
         return len(queries) * 2e-5
     all_pairs = len(queries) * len(pool) * (numbers + 2 * categories + 20) * 2e-11
-    if farthest or not categories or all_pairs < _SECONDS_WORTH_A_TRIAL:
+    if farthest or all_pairs < _SECONDS_WORTH_A_TRIAL:
         return all_pairs
-    share = _trial_share(queries, pool, k)
-    # In a pool four times as large, about half that share is measured, unless no pair could be skipped.
-    return all_pairs * (1.0 if share > 0.99 else share * min(np.sqrt(_TRIAL_POOL / len(pool)), 1))
+    if _strategy_for(queries, pool, k) is not search_by_categories:
+        return all_pairs
+    return all_pairs * _expected_share(queries, pool, k)
 
 
 def _strategy_for(
@@ -82,18 +82,21 @@ def _strategy_for(
     labels = pool.categories[:: len(pool) // 1024 + 1].max(axis=0)
     if has_few_numbers and np.median(labels) < MOST_BITS:
         return search_by_categories
-    is_worth_a_trial = len(queries) * len(pool) >= _PAIRS_WORTH_A_TRIAL and pool.numbers.shape[1] <= 40
-    if is_worth_a_trial and _trial_share(queries, pool, k) < _MOST_SHARE_FOR_THE_TREE:
+    has_many_categories = 2 * pool.categories.shape[1] >= pool.numbers.shape[1]
+    is_worth_a_trial = has_many_categories and len(queries) * len(pool) >= _PAIRS_WORTH_A_TRIAL
+    if is_worth_a_trial and _expected_share(queries, pool, k) < _MOST_SHARE_FOR_THE_TREE:
         return search_by_categories
     return _search_products
 
 
-def _trial_share(queries: Points, pool: Points, k: int) -> float:
-    """Return the share of the pairs that the tree of categories measures, in a sample of both sides."""
+def _expected_share(queries: Points, pool: Points, k: int) -> float:
+    """Guess the share of the pairs that the tree of categories would measure, by trying it on a sample."""
     size = min(_TRIAL_POOL, len(pool))
     sample = pool.take(np.arange(size) * len(pool) // size)
     tried = queries.take(slice(len(queries) // 256, None, len(queries) // 128 + 1))
-    return share_measured(tried, sample, min(k, 32))
+    share = share_measured(tried, sample, min(k, 32))
+    # In a pool four times as large, about half that share is measured, unless no pair could be skipped.
+    return 1.0 if share > 0.99 else share * np.sqrt(size / len(pool))
 
 
 def _first_copies(firsts: Ints, most: int) -> Ints:

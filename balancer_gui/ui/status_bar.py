@@ -14,7 +14,7 @@ from .state.document import Document
 from .widgets import STRETCH, as_widget, button, label, named, row, tooltip
 from .workers import Worker
 
-_LEAST_SECONDS_TO_ESTIMATE = 3
+_LEAST_SECONDS_TO_ESTIMATE = 1.5
 _LEAST_SHARE_TO_ESTIMATE = 0.03
 
 

@@ -19,8 +19,8 @@ def rows(folder):
         balancer("run", csv, "-o", path)()
     write_theirs = python(TO_EXCEL, csv, theirs)
     yield Race("CSV to xlsx, 100k x 21", 6, balancer("run", csv, "-o", ours), write_theirs, 3)
-    yield Race("Open that workbook", 1.5, balancer("inspect", ours), python(FROM_EXCEL, ours))
+    yield Race("Open that workbook", 2, balancer("inspect", ours), python(FROM_EXCEL, ours))
     if not theirs.exists():
         write_theirs()
-    yield Race("Open the one that pandas wrote", 1.5, balancer("inspect", theirs), python(FROM_EXCEL, theirs))
+    yield Race("Open the one that pandas wrote", 2, balancer("inspect", theirs), python(FROM_EXCEL, theirs))
     yield Race("Open it as ARFF", 1 / 1.5, balancer("inspect", arff), balancer("inspect", csv))

@@ -44,6 +44,8 @@ class Limit:
     ours: Callable
     most: float | Callable
     """A figure, or the peer's way of getting one."""
+    times: float = 1
+    """Balancer's figure may be this many times the peer's."""
 
     def cells(self):
         ours, has_peer = self.ours(), callable(self.most)
@@ -52,9 +54,9 @@ class Limit:
         return [
             ours_text,
             most_text if has_peer else "",
-            "",
-            "no more" if has_peer else f"under {most_text}",
-            ours <= most,
+            f"{ours / most:.1f} times as much" if has_peer else "",
+            f"at most {self.times:g}" if has_peer else f"under {most_text}",
+            ours <= self.times * most,
         ]
 
 

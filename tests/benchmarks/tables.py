@@ -35,6 +35,28 @@ def mixed(rows):
     return clustered(rows, 8).assign(**levels)
 
 
+def segmented(rows, numbers, categories):
+    """Invented customers in 30 segments, of whom 18% are in the small class.
+
+    A category has its segment's label nine times in ten, and the numbers depend on the segment and on two
+    hidden factors. No two rows are copies.
+    """
+    rng = np.random.default_rng(2)
+    segment = rng.integers(30, size=rows)
+    factors = rng.normal(size=(rows, 2))
+    columns = {}
+    for position in range(numbers):
+        centre = rng.normal(size=30)[segment] + factors @ rng.normal(size=2)
+        columns[f"x{position}"] = (centre + rng.normal(scale=0.5, size=rows)).round(3)
+    for position in range(categories):
+        count = (2, 3, 2, 4, 6)[position % 5]
+        usual = rng.integers(count, size=30)[segment]
+        codes = np.where(rng.random(rows) < 0.9, usual, rng.integers(count, size=rows))
+        columns[f"c{position}"] = np.char.add("v", codes.astype(str))
+    risk = factors[:, 0] + rng.normal(size=30)[segment] + rng.logistic(size=rows)
+    return pd.DataFrame(columns | {"label": np.where(risk > np.quantile(risk, 0.82), "Yes", "No")})
+
+
 def of_classes(count):
     """10,000 rows of 8 numbers. The first class has 100 rows more than its share, so the others grow."""
     labels = np.r_[np.zeros(100, int), np.arange(9900) % count]

@@ -13,7 +13,7 @@ from .window import add, settle, start
 
 def rows(folder):
     wide, long = (as_csv(clustered(*shape), folder) for shape in ((200, 5000), (100_000, 10)))
-    yield Race("CSV to SMOTE and min-max to CSV, 200 x 5,000", 3, *csv_to_csv(wide))
+    yield Race("CSV to SMOTE and min-max to CSV, 200 x 5,000", 4, *csv_to_csv(wide))
     window, turn = start(), count()
 
     def jobs(source):

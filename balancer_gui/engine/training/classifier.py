@@ -98,12 +98,18 @@ class _FeatureEncoder:
 
     def encode(self, rows: Block) -> Floats:
         start = len(self._scales)
-        features = np.empty((len(rows), start + sum(map(len, self._labels.values()))))
-        for at, (name, (mean, sd)) in enumerate(self._scales.items()):
-            features[:, at] = (rows.numbers[name] - mean) / (sd or 1)
-        numbers = features[:, :start]
-        np.clip(np.nan_to_num(numbers, copy=False, posinf=0, neginf=0), -1e6, 1e6, out=numbers)
+        features = np.zeros((len(rows), start + sum(map(len, self._labels.values()))))
+        numbers = np.empty((start, len(rows)))
+        for values, (name, (mean, sd)) in zip(numbers, self._scales.items(), strict=True):
+            values[:] = (rows.numbers[name] - mean) / (sd or 1)
+        numbers[~np.isfinite(numbers)] = 0
+        features[:, :start] = np.clip(numbers, -1e6, 1e6, out=numbers).T
         for name, labels in self._labels.items():
-            features[:, start : start + len(labels)] = rows.categories[name][:, None] == labels
+            codes = rows.categories[name] + 1
+            columns = np.full(max(codes.max(initial=0), labels.max(initial=0) + 1) + 1, -1)
+            columns[labels + 1] = start + np.arange(len(labels))
+            columns = columns[codes]
+            common = np.flatnonzero(columns >= 0)
+            features[common, columns[common]] = 1
             start += len(labels)
         return features

@@ -19,7 +19,7 @@ from .classifier import ChosenModel
 from .plans import Plan
 from .study import Study
 
-_CACHE_BYTES = 2**26
+_CACHE_BYTES = 2**27
 """This is for the steps and neighbours that plans have in common."""
 
 
