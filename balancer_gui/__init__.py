@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .engine.dataframes.recipe import BalancerWarning, Recipe, Run
     from .messages import Refusal
+    from .prediction.predictor import Predictor
 
-__all__ = ["BalancerWarning", "Recipe", "Refusal", "Run", "__version__"]
+__all__ = ["BalancerWarning", "Predictor", "Recipe", "Refusal", "Run", "__version__"]
 __version__ = "0.3.0"
 
 
@@ -18,5 +19,7 @@ def __getattr__(name: str) -> Any:
     """Import a name on first use, since the window and the command line should not wait for pandas."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = ".messages" if name == "Refusal" else ".engine.dataframes.recipe"
+    module = {"Refusal": ".messages", "Predictor": ".prediction.predictor"}.get(
+        name, ".engine.dataframes.recipe"
+    )
     return getattr(import_module(module, __name__), name)

@@ -11,10 +11,12 @@ EVALUATION_FLAGS = (
     "model",
     "model_option",
     "compare",
+    "compare_models",
     "skip_slow",
     "variant",
     "miss_cost",
     "min_recall",
+    "flag_share",
     "repeats",
     "on_test",
     "predictions",
@@ -26,6 +28,7 @@ ALLOWANCES = (
     "empty_in_new_rows",
     "groups_overlap_in_time",
     "large_second_table",
+    "leak",
     "missing_as_class",
     "non_answers",
     "percent_signs_mixed",
@@ -97,7 +100,7 @@ def parser() -> ArgumentParser:
     run = command("run", _("Run steps on a table and write the result. With no steps, convert the file."))
     _add_table_flags(run)
     _add_step_flags(run)
-    _add_output_flags(run)
+    _add_output_flags(run, with_originals=True)
     _add_run_flags(run)
     _add_evaluation_flags(run)
 
@@ -107,7 +110,7 @@ def parser() -> ArgumentParser:
     )
     apply.path("recipe", "R.json", _("a saved recipe"))
     _add_table_flags(apply)
-    _add_output_flags(apply)
+    _add_output_flags(apply, with_originals=True)
     apply.switch("--inverse", _("convert normalised values back to their original units"))
 
     evaluate = command(
@@ -121,6 +124,29 @@ def parser() -> ArgumentParser:
     _add_step_flags(evaluate)
     evaluate.switch("--json", _("print the result as JSON"))
     _add_evaluation_flags(evaluate)
+
+    train = command(
+        "train", _("Cross-validate a model, train it on all rows that have a class, and save it.")
+    )
+    _add_table_flags(train)
+    _add_step_flags(train)
+    train.path("-o --output", "M.model", _("the model file; keep it as private as the table"), required=True)
+    train.switch("--json", _("print the result as JSON"))
+    model = train.group(_("model options"))
+    _add_model_flags(model)
+    model.switch("--weights", _("train with class weights"))
+
+    predict = command("predict", _("Score the rows of a file with a saved model."))
+    predict.path("model", "M.model", _("a model that 'balancer train' or the window saved"))
+    _add_table_flags(predict)
+    _add_output_flags(predict, with_originals=False)
+    predict.value("--top", "N", _("write only the N riskiest rows, the riskiest first, with _rank"))
+    predict.value(
+        "--reasons", "N", _("add the N values that did most to give each row its score"), default="0"
+    )
+    predict.repeated("--keep", "COLUMN", _("also write this column, with its original values"))
+    predict.switch("--only-unlabelled", _("score only the rows that have no class"))
+    predict.switch("--json", _("print the result as JSON"))
     return root
 
 
@@ -224,17 +250,15 @@ def _add_step_flags(command: _Flags) -> None:
     flags.value("--seed", "N", _("the random seed (default 0)"))
 
 
-def _add_evaluation_flags(command: _Flags) -> None:
-    flags = command.group(_("evaluation"))
+def _add_model_flags(flags: _Flags) -> None:
     flags.value(
-        "--model", "ID", _("the model: linear (default), trees, neighbours, boosting, or one from a plugin")
+        "--model",
+        "ID",
+        _("the model (see 'balancer methods --models'; default linear), or best to choose one"),
     )
     flags.repeated(
         "--model-option", "NAME=VALUE", _("set an option of the model (see 'balancer methods --models')")
     )
-    flags.switch("--compare", _("compare the recipe with all installed balancing methods"))
-    flags.switch("--skip-slow", _("with --compare, leave out the slow methods"))
-    flags.repeated("--variant", "R.json", _("with --compare, also include this saved recipe"), type=Path)
     flags.value(
         "--miss-cost",
         "N",
@@ -246,6 +270,9 @@ def _add_evaluation_flags(command: _Flags) -> None:
         _("choose the threshold that gives this recall for the minority class, such as 0.9"),
     )
     flags.value(
+        "--flag-share", "SHARE", _("choose the threshold that flags this share of the rows, such as 1.5%")
+    )
+    flags.value(
         "--repeats",
         "N",
         _(
@@ -253,6 +280,15 @@ def _add_evaluation_flags(command: _Flags) -> None:
             "otherwise 1)"
         ),
     )
+
+
+def _add_evaluation_flags(command: _Flags) -> None:
+    flags = command.group(_("evaluation"))
+    _add_model_flags(flags)
+    flags.switch("--compare", _("compare the recipe with all installed balancing methods"))
+    flags.switch("--skip-slow", _("with --compare, leave out the slow methods"))
+    flags.repeated("--variant", "R.json", _("with --compare, also include this saved recipe"), type=Path)
+    flags.switch("--compare-models", _("compare all installed models, with and without the balancing"))
     flags.switch("--on-test", _("run the final test: train on all training rows and score the test rows"))
     flags.path(
         "--predictions",
@@ -262,7 +298,7 @@ def _add_evaluation_flags(command: _Flags) -> None:
     command.switch("--file-rows", _("make _row the row number in FILE, as messages show it"))
 
 
-def _add_output_flags(command: _Flags) -> None:
+def _add_output_flags(command: _Flags, with_originals: bool) -> None:
     flags = command.group(_("output"))
     flags.path("-o --output", "OUT", _("the output file; its extension sets the format"), required=True)
     flags.value("--out-separator", "CHAR", _("the column separator for CSV (default comma)"), default=",")
@@ -273,6 +309,6 @@ def _add_output_flags(command: _Flags) -> None:
     flags.switch(
         "--exact-text", _("do not add an apostrophe before text that a spreadsheet would run as a formula")
     )
-    flags.switch(
-        "--keep-originals", _("also write the original values of each normalised column, as NAME_original")
-    )
+    if with_originals:
+        text = _("also write the original values of each normalised column, as NAME_original")
+        flags.switch("--keep-originals", text)

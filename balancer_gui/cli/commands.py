@@ -1,4 +1,7 @@
-"""Carries out the commands `methods`, `inspect`, `run`, `apply` and `evaluate`, with slow imports delayed."""
+"""Carries out the commands `methods`, `inspect`, `run`, `apply`, `evaluate`, `train` and `predict`.
+
+Each imports what is slow only when it needs it.
+"""
 
 import json
 from argparse import Namespace
@@ -182,9 +185,7 @@ def apply(flags: Namespace) -> None:
     from ..engine.replay import Replay
 
     catalogue = catalogue_from(flags)
-    saved = SavedRecipe.read(flags.recipe)
-    saved = replace(saved, recipe=saved.recipe.but(allow=(*saved.recipe.allow, *flags.allow)))
-    replay = Replay(saved, catalogue, flags.inverse)
+    replay = Replay(_allowing(SavedRecipe.read(flags.recipe), flags), catalogue, flags.inverse)
     settings = with_table_flags(replay.settings(), flags)
     extras = Extras(originals=flags.keep_originals)
     export = ExportSettings(flags.output, dialect_from(flags), extras, formats=catalogue.formats)
@@ -212,6 +213,57 @@ def evaluate(flags: Namespace) -> None:
         print_json(evaluated.to_json() | note_data([*notes, *evaluated.notes]))
     else:
         evaluated.show()
+
+
+def train(flags: Namespace) -> None:
+    from ..prediction import training
+    from ..prediction.prediction_text import model_json
+    from .evaluating import model_settings_from
+    from .predicting import show_model
+
+    catalogue = catalogue_from(flags)
+    recipe = recipe_from(flags, catalogue).with_hold_out(None)
+    settings = model_settings_from(flags, catalogue)
+    training.require_storable(catalogue, settings.model)
+    sources = [path for path in (flags.file, flags.recipe) if path]
+    check_writable(flags.output, sources)
+    with progress_bar() as progress:
+        result = _read_and_run(flags, recipe, catalogue, progress.part(0, 0.1))
+        part = progress.part(0.1, 1, Message("Training"))
+        trained = training.train(result, catalogue, settings, part, weighted=flags.weights)
+        trained.saved.write(flags.output, sources)
+    notes = [*catalogue.notes, *result.notes, *trained.notes]
+    print_notes(notes)
+    print_error(tr("Saved the model to {path}.", path=flags.output))
+    if flags.json:
+        print_json(model_json(trained.saved.facts) | note_data(notes))
+    else:
+        show_model(trained.saved.facts)
+
+
+def predict(flags: Namespace) -> None:
+    from ..prediction.model_file import SavedModel
+    from ..prediction.prediction_text import scoring_json, scoring_sentences
+    from ..prediction.scoring import Scoring, score_file
+    from .predicting import scoring_settings_from
+
+    catalogue = catalogue_from(flags)
+    settings = scoring_settings_from(flags)
+    check_writable(flags.output, [flags.model])
+    saved = SavedModel.read(flags.model)
+    scoring = Scoring(replace(saved, recipe=_allowing(saved.recipe, flags)), catalogue, settings)
+    reading = with_table_flags(scoring.replay.settings(), flags)
+    export = ExportSettings(flags.output, dialect_from(flags), formats=catalogue.formats)
+    with progress_bar() as progress:
+        notes = [*catalogue.notes, *score_file(scoring, reading, flags.file, export, progress)]
+    print_notes(notes)
+    print_error(Message.join(scoring_sentences(scoring, str(export.path))))
+    if flags.json:
+        print_json(scoring_json(scoring) | note_data(notes))
+
+
+def _allowing(saved: SavedRecipe, flags: Namespace) -> SavedRecipe:
+    return replace(saved, recipe=saved.recipe.but(allow=(*saved.recipe.allow, *flags.allow)))
 
 
 def _write_report(

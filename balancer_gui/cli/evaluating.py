@@ -67,11 +67,6 @@ class Evaluated:
 
 def settings_from(flags: Namespace, catalogue: Catalogue) -> EvaluationSettings:
     """Return the settings. Flags that are sure to fail are refused here, before any work is done."""
-    if flags.miss_cost is not None and flags.min_recall is not None:
-        raise Refusal.of(
-            "flags_conflict",
-            "--miss-cost and --min-recall both set the threshold. Use only one of them.",
-        )
     if flags.variant and not flags.compare:
         raise Refusal.of("flag_missing", "--variant works only in a comparison. Add --compare.")
     if flags.skip_slow and not flags.compare:
@@ -86,6 +81,24 @@ def settings_from(flags: Namespace, catalogue: Catalogue) -> EvaluationSettings:
         raise Refusal.of("flag_missing", "--predictions works only with the final test. Add --on-test.")
     if flags.predictions:
         format_for(flags.predictions, catalogue.formats)
+    return replace(
+        model_settings_from(flags, catalogue),
+        compare=flags.compare,
+        skip_slow=flags.skip_slow,
+        variants={str(path): SavedRecipe.read(path).recipe for path in flags.variant},
+    )
+
+
+def model_settings_from(flags: Namespace, catalogue: Catalogue) -> EvaluationSettings:
+    """Return the model, its threshold's goal and the repeats, which `train` takes too."""
+    goals = {
+        "--miss-cost": flags.miss_cost,
+        "--min-recall": flags.min_recall,
+        "--flag-share": flags.flag_share,
+    }
+    if len(given := [name for name, value in goals.items() if value is not None]) > 1:
+        template = Message("{first} and {second} both set the threshold. Use only one of them.")
+        raise Refusal.of("flags_conflict", template, first=given[0], second=given[1])
     if malformed := [pair for pair in flags.model_option if "=" not in pair]:
         raise bad_value("--model-option", malformed[0], Message("Write NAME=VALUE, such as k=15."))
     model = flags.model or "linear"
@@ -94,15 +107,14 @@ def settings_from(flags: Namespace, catalogue: Catalogue) -> EvaluationSettings:
     cost = _number("--miss-cost", flags.miss_cost, 1e9, Message("Use a number above 0, such as 5."))
     advice = Message("Use a share above 0 and up to 1, such as 0.9.")
     recall = _number("--min-recall", flags.min_recall, 1, advice)
+    advice = Message("Use a share above 0 and up to 1, such as 0.015 or 1.5%.")
+    share = _number("--flag-share", flags.flag_share, 1, advice)
     if flags.repeats not in (None, *map(str, range(1, 21))):
         raise bad_value("--repeats", flags.repeats, Message("Use a whole number from 1 to 20."))
     return EvaluationSettings(
         model=model,
         model_options=options,
-        compare=flags.compare,
-        skip_slow=flags.skip_slow,
-        variants={str(path): SavedRecipe.read(path).recipe for path in flags.variant},
-        goal=Goal(cost, recall),
+        goal=Goal(cost, recall, flag_share=share),
         repeats=flags.repeats and int(flags.repeats),
     )
 

@@ -29,6 +29,8 @@ BEFORE_BALANCING = BEFORE_MODELLING | {
     "missing_as_class": Message("Keep as a class"),
 }
 """These matter only to a step that balances, and to an evaluation."""
+BEFORE_TRAINING = {"leak": Message("Keep the column")}
+"""A model that relies on a leak would be useless on new rows."""
 
 
 def with_questions(

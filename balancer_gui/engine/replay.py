@@ -63,7 +63,14 @@ class _SavedStep(FittedStep):
 class Replay:
     """Applies a saved recipe. Give it a table, whole or chunk by chunk, and then read its notes."""
 
-    def __init__(self, saved: SavedRecipe, catalogue: Catalogue, inverse: bool = False) -> None:
+    def __init__(
+        self,
+        saved: SavedRecipe,
+        catalogue: Catalogue,
+        inverse: bool = False,
+        also_reads: Collection[str] = (),
+    ) -> None:
+        """`also_reads` are columns that are used after the steps, and so must be read with the same care."""
         self.inverse = inverse
         self.saved = saved
         self._tally = Tally()
@@ -74,8 +81,11 @@ class Replay:
         if inverse:
             self._steps = changing
             _require_inverse(changing, self._tally)
-        self.reads = {name for step in self._steps for name in step.fitted.reads}
-        self.dispensable = {name for step in changing for name in step.optional} - {saved.recipe.target}
+        self.reads = {name for step in self._steps for name in step.fitted.reads} | set(also_reads)
+        self.dispensable = {name for step in changing for name in step.optional} - {
+            saved.recipe.target,
+            *also_reads,
+        }
         """Some step drops these columns."""
         self.numeric = {name for step in self._steps for name in step.fitted.ranges} | {
             name
@@ -112,8 +122,11 @@ class Replay:
             reading=reading, guess_target=False, found=found, merge_spellings=False, allow=recipe.allow
         )
 
-    def apply(self, table: Table) -> Stage:
-        """Return a stage whose real block has all of the table's rows."""
+    def apply(self, table: Table, first_cells: dict[str, pa.Array] | None = None) -> Stage:
+        """Return a stage whose real block has all of the table's rows.
+
+        `first_cells` is filled with each column's cells as they were read, or as a step first made them.
+        """
         recipe = self.saved.recipe
         notes = with_questions(table.notes, ALWAYS, recipe.allow)
         require_settled(note for note in notes if self._must_be_answered(note))
@@ -124,11 +137,16 @@ class Replay:
         # A model needs the columns in the order of its training table.
         order = sorted(recipe.found, key=lambda name: recipe.found[name].position)
         stage = _with_first_columns(stage, [name for name in order if name in stage.columns])
+        stages = [stage]
         for step in self._steps:
             if step.adapter.reach is Reach.STUDY:
                 _count_rows_outside_study(step, stage)
             else:
                 stage = self._apply_step(step, stage)
+                stages += [stage] if first_cells is not None else []
+        if first_cells is not None:
+            for earlier in reversed(stages):
+                first_cells |= {name: column.base.values for name, column in earlier.columns.items()}
         known = {name: column for name, column in stage.columns.items() if column.base not in unseen}
         if recipe.model_ready:
             _require_finite_numbers(replace(stage, columns=known))

@@ -5,7 +5,7 @@ It picks dtypes that do not depend on the rows given, so that all partitions of 
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -29,14 +29,31 @@ from .conversion import array_of, frame_of, has_mixed_types, labels_by_name, she
 _UNSEEN_LABEL = "\0"
 
 
-def apply_to_frame(new_replay: Callable[[], Replay], frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
-    replay = new_replay()
+class ReadFrame(NamedTuple):
+    frame: pd.DataFrame
+    table: Table
+    unchanged: dict[int, Any]
+    """These are the labels of the columns that reading left alone, by the `id` of their cells."""
+
+
+def read_frame(replay: Replay, frame: pd.DataFrame) -> ReadFrame:
     settings = replay.settings()
     frame = with_words_as_text(frame, settings)
     for name, label in labels_by_name(frame).items():
         if name in replay.dispensable and has_mixed_types(frame[label]):  # The recipe would drop it anyway.
             frame = frame.drop(columns=[label])
-    table, unchanged = _table_of(replay, settings, frame)
+    return ReadFrame(frame, *_table_of(replay, settings, frame))
+
+
+def notes_on_reading(table: Table) -> list[Note]:
+    reading = [note for column in table.columns.values() for note in column.notes if note.level == "warning"]
+    return merged(note for note in reading if note.kind not in ABOUT_ABSENT_VALUES)
+
+
+def apply_to_frame(new_replay: Callable[[], Replay], frame: pd.DataFrame) -> tuple[pd.DataFrame, list[Note]]:
+    replay = new_replay()
+    settings = replay.settings()
+    frame, table, unchanged = read_frame(replay, frame)
     stage = replay.apply(table)
     blanked = {name for name in table.columns if settings.choice(name).missing}
     floats, nullable = _wider_types(new_replay, table, stage, frame.dtypes, blanked)
@@ -83,11 +100,9 @@ def _result_frame(
 
 
 def _notes(replay: Replay, table: Table, stage: Stage) -> list[Note]:
-    reading = [note for column in table.columns.values() for note in column.notes if note.level == "warning"]
-    reading = merged(note for note in reading if note.kind not in ABOUT_ABSENT_VALUES)
     layout = replay.layout_notes(table, stage)
     layout = [note for note in layout if note.kind == "features_absent" or note.flag]
-    return [*reading, *layout, *replay.notes]
+    return [*notes_on_reading(table), *layout, *replay.notes]
 
 
 def _table_of(replay: Replay, settings: TableSettings, frame: pd.DataFrame) -> tuple[Table, dict[int, Any]]:

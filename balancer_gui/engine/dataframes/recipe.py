@@ -48,7 +48,7 @@ class Recipe:
 
     def run(self, frame: pd.DataFrame, *, provenance: bool = False) -> "Run":
         """Hold out, resample and fit afresh, as `balancer run --recipe` does."""
-        catalogue = _catalogue()
+        catalogue = installed_methods()
         recipe = self._saved.recipe
         result = Job(sheet_of(with_words_as_text(frame, recipe)), catalogue, budget=0).run(recipe)
         result.require_complete()
@@ -66,7 +66,7 @@ class Recipe:
 
     def apply(self, frame: pd.DataFrame, *, inverse: bool = False) -> pd.DataFrame:
         """Use what the steps learned, as `balancer apply` does. Other columns and the index are kept."""
-        result, notes = apply_to_frame(partial(Replay, self._saved, _catalogue(), inverse), frame)
+        result, notes = apply_to_frame(partial(Replay, self._saved, installed_methods(), inverse), frame)
         for note in notes:
             warnings.warn(note.text, BalancerWarning, stacklevel=2)
         return result
@@ -90,7 +90,7 @@ class Run:
     """It holds the numbers that this run fitted."""
 
 
-def _catalogue() -> Catalogue:
+def installed_methods() -> Catalogue:
     return _cached_discover(plugin_folder(), Preferences.load().switched_off_plugins)
 
 

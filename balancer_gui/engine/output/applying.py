@@ -1,6 +1,6 @@
 """Applies or inverts a saved recipe on another file and writes the result, streaming text and Parquet."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -51,18 +51,52 @@ def apply_to_file(
     like_source: bool = False,
 ) -> tuple[int, list[Note]]:
     """Write the result, and return its row count and notes. `like_source` keeps a text file's own dialect."""
-    check_export(export, path)
-    tally = Tally()
     sizes: list[int] = []
 
+    def convert(table: Table, notes: list[Note]) -> Output:
+        output = _output(replay, table, export, notes)
+        sizes.append(len(table))
+        return output
+
+    progress = replace(progress, label=Message("Applying the recipe to {name}", name=path.name))
+    notes = convert_file(
+        path,
+        settings,
+        replay.numeric,
+        export,
+        convert,
+        progress,
+        later_notes=lambda: replay.notes,
+        like_source=like_source,
+    )
+    return sum(sizes), notes
+
+
+def convert_file(
+    path: Path,
+    settings: TableSettings,
+    numeric: Collection[str],
+    export: ExportSettings,
+    convert: Callable[[Table, list[Note]], Output],
+    progress: Progress,
+    *,
+    later_notes: Callable[[], list[Note]],
+    finish: Callable[[Iterator[Output]], Iterator[Output]] = iter,
+    like_source: bool = False,
+) -> list[Note]:
+    """Convert each chunk of the file, pass the results through `finish`, and write them as one file.
+
+    `convert` may add to a chunk's notes. `later_notes` come between those on reading and on writing.
+    """
+    check_export(export, path)
+    tally = Tally()
+
     def output_parts(source: Path, settings: TableSettings) -> Iterator[tuple[Dialect, Output]]:
-        reading = progress.part(0, 0.6, Message("Applying the recipe to {name}", name=path.name))
-        for table in read_tables(source, settings, replay.numeric, reading, export.formats):
+        for table in read_tables(source, settings, numeric, progress.part(0, 0.6), export.formats):
             notes = [note for note in table.notes if note.kind not in (*_ABOUT_ROLES, *ABOUT_ABSENT_VALUES)]
-            output = _output(replay, table, export, notes)
+            output = convert(table, notes)
             for note in notes:
                 tally.add(note)
-            sizes.append(len(table))
             yield Dialect.like(table), output
 
     with rereadable_path(path) as source:
@@ -74,11 +108,11 @@ def apply_to_file(
                 raise
             dialect, first = next(rest := output_parts(source, automatic))
             tally.add(_FOUND_AFRESH)
-        outputs = chain([first], (output for _, output in rest))
+        outputs = finish(chain([first], (output for _, output in rest)))
         dialect = dialect if like_source else export.dialect
         writing = progress.part(0.6, 1, Message("Writing {name}", name=export.path.name))
         written = write_parts(export.path, outputs, dialect, [path], writing, export.formats)
-    return sum(sizes), [*merged(_sorted_notes(tally.notes, settings)), *replay.notes, *written]
+    return [*merged(_sorted_notes(tally.notes, settings)), *later_notes(), *written]
 
 
 def _sorted_notes(notes: list[Note], settings: TableSettings) -> list[Note]:

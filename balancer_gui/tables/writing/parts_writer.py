@@ -3,7 +3,7 @@
 How a column is written depends on all of its values, so the chunks wait in a temporary file until the last.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -76,6 +76,20 @@ def write_parts(
                 dialect = dialect.for_format(file_format)
                 notes = write_delimited_parts(tables(progress), list(columns), point_zero, stream, dialect)
     return merged(notes)
+
+
+def joined_parts(parts: Sequence[Output]) -> Output:
+    """Join a few small chunks in memory, each column in a type that holds all its values."""
+    if len(parts) == 1:
+        return parts[0]
+    with Spool() as spool:
+        columns = {name: _SpooledColumn(spool) for name in parts[0].table.column_names}
+        for part in parts:
+            for name, column in columns.items():
+                column.append(part.table[name].combine_chunks(), part.kinds[name])
+        table = pa.table({name: pa.concat_arrays(list(column.parts())) for name, column in columns.items()})
+    kinds = {name: column.kind for name, column in columns.items()}
+    return replace(parts[0].take(np.empty(0, np.intp)), table=table, kinds=kinds)
 
 
 class _SpooledColumn:

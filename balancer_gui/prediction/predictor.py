@@ -1,0 +1,58 @@
+"""Defines the public `Predictor`, which scores a pandas DataFrame with a saved model."""
+
+import io
+import os
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from ..engine.dataframes.conversion import labels_by_name
+from ..engine.dataframes.frame_replay import notes_on_reading, read_frame
+from ..engine.dataframes.recipe import BalancerWarning, installed_methods
+from ..messages import Refusal
+from ..numerics import arrow
+from .model_file import SavedModel
+from .scoring import MOST_REASONS, Scoring, ScoringSettings
+
+
+class Predictor:
+    """This is a model that `balancer train` or the window saved. It can be pickled, and so sent to workers."""
+
+    __module__ = "balancer_gui"
+
+    def __init__(self, saved: SavedModel) -> None:
+        self._saved = saved
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Predictor":
+        return cls(SavedModel.read(Path(path)))
+
+    def predict(self, frame: pd.DataFrame, *, reasons: int = 0, keep: Sequence[str] = ()) -> pd.DataFrame:
+        """Return the columns that `balancer predict` writes, with the frame's own index."""
+        if reasons not in range(MOST_REASONS + 1):
+            raise Refusal.of("invalid_value", "Ask for 0 to {most} reasons.", most=MOST_REASONS)
+        keep = [keep] if isinstance(keep, str) else list(map(str, keep))
+        scoring = Scoring(self._saved, installed_methods(), ScoringSettings(reasons=reasons, keep=keep))
+        table = read_frame(scoring.replay, frame).table
+        output = scoring.score(table).table
+        for note in (*notes_on_reading(table), *scoring.notes):
+            warnings.warn(note.text, BalancerWarning, stacklevel=2)
+        labels = labels_by_name(frame)
+        copied = scoring.copied_names(labels)
+        result = frame[[labels[name] for name in copied]].copy()
+        for name in output.column_names[len(scoring.copied_names(table.columns)) :]:
+            cells = output[name].combine_chunks()
+            # The type is given, since Dask learns it from an empty frame.
+            result[name] = (
+                pd.array(cells, "string") if arrow.is_text(cells) else cells.to_numpy(zero_copy_only=False)
+            )
+        return result
+
+    def __getstate__(self) -> bytes:
+        """A pickle holds the file's contents and no internal class, which is all that Dask's workers need."""
+        return self._saved.to_bytes()
+
+    def __setstate__(self, state: bytes) -> None:
+        self._saved = SavedModel.from_file(io.BytesIO(state))
