@@ -23,6 +23,15 @@ from .preparer import Edit, NewColumn, Preparer
 from .resampler import Change, Resampler, grow_classes, interpolate, share_out
 from .rows import NewRows, Rows
 from .scratch_folders import scratch_folder
+from .stored_model import StoredModel
+from .stored_model.converters import (
+    store_additive,
+    store_boosting,
+    store_forest,
+    store_linear,
+    store_naive_bayes,
+    store_network,
+)
 from .testing import check_method
 
 __all__ = [
@@ -61,6 +70,7 @@ __all__ = [
     "Sizes",
     "Slider",
     "State",
+    "StoredModel",
     "Text",
     "check_method",
     "counted",
@@ -75,4 +85,10 @@ __all__ = [
     "quoted",
     "scratch_folder",
     "share_out",
+    "store_additive",
+    "store_boosting",
+    "store_forest",
+    "store_linear",
+    "store_naive_bayes",
+    "store_network",
 ]

@@ -10,13 +10,16 @@ from ..numerics.progress import OnProgress
 from ..numerics.statistics import class_weights
 from .array_checks import MalformedResult
 from .method import Method, Purpose
+from .stored_model import StoredModel, stored_model_from
 
 _CELLS_AT_ONCE = 100_000
 """A model that grows in rounds checks for Cancel once for this many cells, and at most 20 times."""
+_ROWS_COMPARED = 2000
+_MOST_DIFFERENCE = 1e-9
 
 
 class Model(Method):
-    """An evaluation judges a recipe by training this classifier. It is no step, and is never exported."""
+    """An evaluation judges a recipe by training this classifier. It is no step."""
 
     purpose = Purpose.MODEL
 
@@ -28,6 +31,14 @@ class Model(Method):
     @abstractmethod
     def estimator(self, seed: int) -> Any:
         """Return a new scikit-learn classifier with `predict_proba`. Import it here, since that is slow."""
+
+    def stored(self, estimator: Any, features: Floats) -> StoredModel | None:
+        """Return the fitted estimator in a form that can be saved and explained, given its training rows."""
+        return None
+
+    @classmethod
+    def can_be_stored(cls) -> bool:
+        return cls.stored is not Model.stored
 
 
 class TrainedModel:
@@ -47,6 +58,7 @@ class TrainedModel:
         """Fit it. With the classes' `usual_sizes`, equal votes get equal answers on any training rows."""
         from sklearn.utils.validation import has_fit_parameter
 
+        self._model = model
         self._estimator = model.estimator(seed)
         self._classes = classes
         if not hasattr(self._estimator, "predict_proba"):
@@ -81,3 +93,26 @@ class TrainedModel:
             answer *= self._scales
             answer /= answer.sum(axis=1, keepdims=True)
         return answer
+
+    def stored(self, features: Floats) -> StoredModel | None:
+        """Return the model as plain arrays, given its training rows, or None if it cannot be stored."""
+        scales = np.ones(self._classes) if self._scales is None else self._scales
+        try:
+            given = self._model.stored(self._estimator, features)
+            if given is None:
+                return None
+            if not isinstance(given, StoredModel):
+                raise MalformedResult(f"`stored` returned {type(given).__name__}, not a StoredModel")
+            # It is rebuilt as a model file would give it back, so that using it later cannot differ.
+            stored = stored_model_from(given.kind, given.arrays())
+            stored = stored.among_classes(self._estimator.classes_, scales)
+            sample = features[
+                np.linspace(0, len(features) - 1, min(len(features), _ROWS_COMPARED), dtype=int)
+            ]
+            probabilities = stored.probabilities(sample)
+        except (ValueError, AttributeError) as error:
+            raise MalformedResult(f"its estimator cannot be stored ({error})") from error
+        difference = np.abs(probabilities - self.probabilities(sample)).max()
+        if not difference <= _MOST_DIFFERENCE:
+            raise MalformedResult(f"its stored form differs from predict_proba by {difference:.2g}")
+        return stored

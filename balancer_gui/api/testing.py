@@ -381,7 +381,10 @@ def _check_model(model: Model, sizes: tuple[int, ...]) -> None:
 
     def answers(weighted: bool) -> Floats:
         with warnings.catch_warnings(action="ignore"):  # The engine ignores them too.
-            return TrainedModel(model, features, labels, len(sizes), 0, weighted).probabilities(features)
+            trained = TrainedModel(model, features, labels, len(sizes), 0, weighted)
+            is_stored = trained.stored(features) is not None
+            _require(is_stored == model.can_be_stored(), "stored: it defines `stored`, but that returns None")
+            return trained.probabilities(features)
 
     first = [answers(weighted=False), answers(weighted=True)]
     _require(_arrays_equal([features], [kept]), "input untouched: it changed the features that it was given")

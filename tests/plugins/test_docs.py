@@ -4,15 +4,17 @@ import re
 import runpy
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from balancer_gui import api
+from balancer_gui.api.model import TrainedModel
 from tests.support import ROOT, TWO_CLASSES, built_ins
 
 DOCS = ROOT / "docs"
 GUIDE = (DOCS / "writing-a-plugin.md").read_text(encoding="utf-8")
-PLUGIN, CHECKS, _, KIN_OF_SMOTE, FORMAT = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
+PLUGIN, CHECKS, _, KIN_OF_SMOTE, MODEL, FORMAT = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
 
 
 def test_the_method_reference_is_fresh():
@@ -56,6 +58,16 @@ def test_the_guides_format_writes_and_opens_a_file(plugin_folder, balancer, tmp_
     balancer("run", TWO_CLASSES, "-o", tmp_path / "t.jsonl")
     balancer("run", tmp_path / "t.jsonl", "-o", tmp_path / "t.csv")
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "t.csv"), pd.read_csv(TWO_CLASSES))
+
+
+def test_the_guides_model_is_saved_and_explained(tmp_path):
+    (path := tmp_path / "extra.py").write_text(MODEL)
+    model = runpy.run_path(str(path))["ExtraTrees"]()
+    api.check_method(model)
+    features = np.random.default_rng(0).normal(size=(200, 3))
+    labels = (features[:, 1] > 0).astype(int)
+    stored = TrainedModel(model, features, labels, 2, 0).stored(features)
+    assert stored.contributions(features, labels).mean(axis=0).argmax() == 1
 
 
 def test_the_guides_kin_of_smote_passes_the_kit(tmp_path):
