@@ -57,6 +57,10 @@ class Candidate:
         return np.mean([fold.precisions for fold in self.folds], axis=0)
 
     @cached_property
+    def sensitivities(self) -> Floats:
+        return np.mean([fold.sensitivities for fold in self.folds], axis=0)
+
+    @cached_property
     def confusion(self) -> Floats:
         """This is the sum of the folds, averaged over the repeats."""
         return np.sum([fold.confusion for fold in self.folds], axis=0) / self.repeats
@@ -77,6 +81,14 @@ class Candidate:
 
     def mean(self, measure: str) -> float:
         return float(self.by_fold[measure].mean())
+
+    def specificity(self, scored: Sequence[int]) -> float:
+        """Return the mean specificity, over the folds and the scored classes that each fold holds."""
+        by_fold = [
+            np.mean([fold.specificity(label) for label in scored if fold.confusion[label].any()])
+            for fold in self.folds
+        ]
+        return float(np.mean(by_fold))
 
     def standard_deviation(self, measure: str) -> float:
         return float(self.by_fold[measure].std(ddof=1))

@@ -1,6 +1,6 @@
 """Cross-validates a recipe against no balancing and class weights, or against all resamplers and variants."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -16,13 +16,13 @@ from ..engine.result import Result, Unsettled, require_settled
 from ..engine.runner import Runner
 from ..engine.training.classifier import ChosenModel, quiet_and_single_threaded
 from ..engine.training.folds import Folds, make_folds
-from ..engine.training.plan_trainer import PlanTrainer
-from ..engine.training.plans import Plan, comparison_plans, first_choice, standard_plans
+from ..engine.training.plans import Plan, comparison_plans, first_choice, recipe_plan, standard_plans
 from ..engine.training.study import Study, make_study
 from ..engine.training.thresholds import Goal, Threshold
 from ..messages import Message, Note, Refusal
 from ..numerics.progress import SILENT, Progress
-from .candidates import Candidate, cross_validate
+from .candidates import Candidate
+from .model_choice import ModelChoice, ModelScorer, models_for
 from .partial_scores import PartialScores
 from .scores import Difference
 
@@ -30,6 +30,7 @@ from .scores import Difference
 @dataclass(frozen=True, kw_only=True)
 class EvaluationSettings:
     model: str = "linear"
+    """This is a model's id, or "best" to choose among several."""
     model_options: Mapping[str, Any] = field(default_factory=dict)
     compare: bool = False
     skip_slow: bool = False
@@ -47,6 +48,8 @@ class Evaluation:
 
     settings: EvaluationSettings
     model: ChosenModel
+    choice: ModelChoice | None
+    """This is None unless the model was chosen from several."""
     class_names: tuple[str, ...]
     """These are the classes that took part."""
     scored: tuple[int, ...]
@@ -122,16 +125,11 @@ def evaluate(
     partial_scores: PartialScores | None = None,
 ) -> Evaluation:
     """Cross-validate the plans. Another thread can read `partial_scores` in the meantime."""
-    result.require_complete()
-    earlier = result.split.earlier_balancing
-    if earlier is not None and earlier.is_synthetic is None:
-        # Its synthetic rows are not marked. They have close relatives in every fold, so scores say nothing.
-        raise Unsettled(replace(earlier.note, level="question"))
-    require_settled(with_questions(result.reading_notes, BEFORE_BALANCING, result.recipe.allow))
+    require_scorable(result)
     settings = settings or EvaluationSettings()
-    model = ChosenModel.of(catalogue, settings.model, settings.model_options)
+    models = models_for(catalogue, settings.model, settings.model_options)
     guards = guards_of(result, catalogue, progress.part(0, 0.02))
-    study, folds = _study_and_folds(result, model, settings, guards)
+    study, folds = study_and_folds(result, models, settings, guards)
     variants, left_out = _leak_free_variants(result, catalogue, settings, guards, progress.part(0.02, 0.02))
     skipped = slow_methods(catalogue) if settings.compare and settings.skip_slow else []
     if skipped_titles := tuple(entry.title for entry in skipped):
@@ -142,17 +140,19 @@ def evaluate(
     else:
         plans = standard_plans(result, catalogue)
     with quiet_and_single_threaded():
-        trainer = PlanTrainer(result, catalogue, model, study, plans)
-        candidates, notes = cross_validate(
-            plans, trainer, study, folds, progress.part(0.02, 1), partial_scores or PartialScores()
+        scorer = ModelScorer(result, catalogue, study, folds)
+        best, choice = scorer.score_best(
+            models, recipe_plan(result), plans, progress.part(0.02, 1), partial_scores
         )
+    candidates = best.candidates
     baseline = candidates[0]
     if settings.compare:
         candidates.sort(key=lambda candidate: -candidate.mean("pr_auc"))
     balancing, normalising = judged_steps(result)
     return Evaluation(
         settings=settings,
-        model=model,
+        model=best.model,
+        choice=choice,
         class_names=tuple(result.first.class_names[label] for label in study.classes),
         scored=study.scored,
         candidates=tuple(candidates),
@@ -164,8 +164,18 @@ def evaluate(
         folds=folds,
         order_column=result.split.order.name if result.split.order else None,
         guards=guards,
-        notes=(*study.notes, *folds.notes, *left_out, *notes),
+        notes=(*study.notes, *folds.notes, *left_out, *best.notes),
     )
+
+
+def require_scorable(result: Result) -> None:
+    """Refuse if a step failed, a question is open, or scores would mean nothing."""
+    result.require_complete()
+    earlier = result.split.earlier_balancing
+    if earlier is not None and earlier.is_synthetic is None:
+        # Its synthetic rows are not marked. They have close relatives in every fold, so scores say nothing.
+        raise Unsettled(replace(earlier.note, level="question"))
+    require_settled(with_questions(result.reading_notes, BEFORE_BALANCING, result.recipe.allow))
 
 
 def slow_methods(catalogue: Catalogue) -> list[StepEntry]:
@@ -185,11 +195,11 @@ def _distinct_titles(methods: Iterable[Method]) -> tuple[Message, ...]:
     return tuple(dict.fromkeys(Message(method.title) for method in methods))
 
 
-def _study_and_folds(
-    result: Result, model: ChosenModel, settings: EvaluationSettings, guards: Guards
+def study_and_folds(
+    result: Result, models: Sequence[ChosenModel], settings: EvaluationSettings, guards: Guards
 ) -> tuple[Study, Folds]:
     try:
-        study = make_study(result, model.model.most_rows)
+        study = make_study(result, min(model.model.most_rows for model in models))
         folds = make_folds(result, study, settings.repeats)
     except Refusal:
         if cause := guards.numeric_target:
@@ -200,7 +210,7 @@ def _study_and_folds(
         raise Refusal.of(
             "threshold_needs_two_classes",
             "A threshold needs two classes, but the target has {count}. Merge them into two classes, or do "
-            "not set a cost or a minimum recall.",
+            "not set a cost, a minimum recall or a share of rows to flag.",
             count=len(result.first.class_names),
         )
     return study, folds

@@ -10,6 +10,8 @@ from .final_test import FinalTest
 from .verdict import Verdict, verdict_on
 
 SETTLE_FIRST = Message("Fix the warnings first, because the scores may look better than they are.")
+_SHARE_TOLERANCE = 0.2
+"""The share of flagged rows may differ from the wanted share by this part of it."""
 
 
 def cautions(evaluation: Evaluation) -> list[Note]:
@@ -58,7 +60,12 @@ def threshold_sentences(evaluation: Evaluation, candidate: Candidate) -> Message
             "No threshold is recommended, because the model is only a little better than guessing."
         )
     goal = evaluation.settings.goal
-    if goal.min_recall is not None:
+    if goal.flag_share is not None:
+        rule = Message(
+            "To flag about {share} of the rows, flag a row as {rare!q} if its calibrated probability is "
+            "{risk} or more."
+        )
+    elif goal.min_recall is not None:
         rule = Message(
             "To reach a recall of {recall}, flag a row as {rare!q} if its calibrated probability is {risk} "
             "or more."
@@ -78,6 +85,7 @@ def threshold_sentences(evaluation: Evaluation, candidate: Candidate) -> Message
         rare=evaluation.rare_name,
         risk=percent(threshold.value),
         recall=percent(goal.min_recall or 0),
+        share=percent(goal.flag_share or 0),
         cost=false_alarms(threshold.miss_cost),
     )
     effect = Message(
@@ -88,11 +96,19 @@ def threshold_sentences(evaluation: Evaluation, candidate: Candidate) -> Message
         missed=per_1000(threshold.missed),
         alarms=false_alarms(_rounded_count(threshold.false_alarms)),
     )
-    return Message.join([rule, effect, recall_shortfall(goal, threshold)])
+    return Message.join([rule, effect, goal_shortfall(goal, threshold)])
 
 
-def recall_shortfall(goal: Goal, threshold: Threshold) -> Text:
-    """Return a warning if the threshold misses the wanted recall, and otherwise empty text."""
+def goal_shortfall(goal: Goal, threshold: Threshold) -> Text:
+    """Return a warning if the threshold misses the wanted recall or share, and otherwise empty text."""
+    if goal.flag_share is not None:
+        if abs(threshold.flagged_share - goal.flag_share) <= _SHARE_TOLERANCE * goal.flag_share:
+            return ""
+        return Message(
+            "In cross-validation, this threshold flags {actual} of the rows instead of {wanted}.",
+            actual=percent(threshold.flagged_share),
+            wanted=percent(goal.flag_share),
+        )
     if goal.min_recall is None or threshold.recall >= goal.min_recall - 0.02:
         return ""
     return Message(
@@ -197,6 +213,13 @@ def final_test_sentences(test: FinalTest) -> Message:
             alarms=counts[:, rare].sum() - counts[rare, rare],
         )
         sentences.append(hits)
+        if wanted := evaluation.settings.goal.flag_share:
+            flagged = Message(
+                "It flags {actual} of the test rows, and the goal was {wanted}.",
+                actual=percent(counts[:, rare].sum() / counts.sum()),
+                wanted=percent(wanted),
+            )
+            sentences.append(flagged)
     return Message.join(sentences)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..batches.batch import Kind
+from ..engine.output.columns import output_of
 from ..engine.plugins.catalogue import Catalogue
 from ..engine.result import Result
 from ..engine.splitting.hold_out import too_few_to_test
@@ -37,7 +38,7 @@ _RANDOM_STREAM = 2
 class TestedCandidate:
     candidate: Candidate
     predictions: Predictions
-    """With a cost or a recall as the goal, the threshold decides the class. Otherwise the model does."""
+    """With a goal, the threshold decides the class. Otherwise the model does."""
     scores: Scores
     risks: Floats
     """Of two classes, this is the smaller's calibrated risk. Of more, the predicted one's raw probability."""
@@ -70,22 +71,45 @@ class FinalTest:
         return [note for note in self.notes if note.level == "warning"]
 
     def predictions(self, result: Result, *, file_rows: bool = True) -> Output:
-        """Return the recipe's predictions as a table, with the classes spelled as in the source."""
+        """Return the recipe's predictions as a table, with the source's unused columns and class names."""
         tested = self.candidates[1]
         target = result.first.target
         assert target is not None
         labels = np.array([result.first.class_names.index(name) for name in self.evaluation.class_names])
+        source = _source_rows(result, self.ids)
+        own = result.opened.columns.values()
+        unused = [column.name for column in own if column.role == "carried" and column.name != target.name]
         row, risk, predicted = (
-            unused_name(name, [target.name], []) for name in ("_row", "_risk", "_predicted")
+            unused_name(name, [*unused, target.name], []) for name in ("_row", "_risk", "_predicted")
         )
         columns = {
             row: row_numbers(result.first, self.ids, as_in_file=file_rows),
+            **{name: source.table[name] for name in unused},
             target.name: target.levels.values.take(labels[tested.predictions.truth]),
             risk: tested.risks,
             predicted: target.levels.values.take(labels[tested.predictions.predicted]),
         }
-        kinds: list[Kind] = ["integer", "category", "number", "category"]
-        return Output(pa.table(columns), dict(zip(columns, kinds, strict=True)))
+        kinds: list[Kind] = [
+            "integer",
+            *map(source.kinds.__getitem__, unused),
+            "category",
+            "number",
+            "category",
+        ]
+        return Output(
+            pa.table(columns),
+            dict(zip(columns, kinds, strict=True)),
+            {name: order for name, order in source.date_orders.items() if name in unused},
+            {name: codebook for name, codebook in source.codebooks.items() if name in unused},
+        )
+
+
+def _source_rows(result: Result, ids: Ints) -> Output:
+    """Return these rows as they were read, without their features."""
+    opened = result.opened
+    columns = {name: column for name, column in opened.columns.items() if column.role != "feature"}
+    rows = opened.real.take(np.searchsorted(opened.real.ids, ids))
+    return output_of(replace(opened, columns=columns), [rows], {})
 
 
 def require_test_rows(result: Result) -> None:

@@ -22,6 +22,7 @@ class PartialScore:
 class PartialScores:
     def __init__(self) -> None:
         self.fold_count = 0
+        self.is_choosing_model = False
         self._rows: list[PartialScore] = []
         self._lock = Lock()
 

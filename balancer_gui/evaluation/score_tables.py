@@ -19,7 +19,7 @@ _MAIN_MEASURES = ("recall", "precision", "pr_auc")
 _MAIN_TITLES = [MEASURES[measure] for measure in _MAIN_MEASURES]
 _METHOD = Message("Method")
 _DIFFERENCE = Message("Difference from {baseline!q}")
-_ALMOST_NONE = Message("Flags almost no rows")
+ALMOST_NONE = Message("Flags almost no rows")
 
 
 def summary_table(evaluation: Evaluation, baseline: Candidate) -> TextTable:
@@ -62,7 +62,7 @@ def score_table(evaluation: Evaluation) -> TextTable:
             for key in MEASURES
         }
         if evaluation.flags_almost_no_rows(candidate):
-            cells["precision"] = _ALMOST_NONE
+            cells["precision"] = ALMOST_NONE
         table.append([candidate.title, *cells.values()])
     return table
 
@@ -99,7 +99,7 @@ def class_table(evaluation: Evaluation, candidate: Candidate) -> TextTable:
                 measure: number_text(scores[measure], ".2f") for measure in _MAIN_MEASURES
             }
             if candidate.flags_almost_none(label):
-                cells["precision"] = _ALMOST_NONE
+                cells["precision"] = ALMOST_NONE
             size = candidate.confusion[label].sum()
             table.append(
                 [name, number_text(size, ",.0f"), *cells.values(), number_text(baseline["pr_auc"], ".2f")]
@@ -135,6 +135,6 @@ def _test_score(tested: TestedCandidate, measure: str, scored: tuple[int, ...]) 
     if measure != "pr_auc" and len(scored) > 1:
         return number_text(score, ".2f")
     if measure == "precision" and flags_almost_none(tested.scores.confusion, scored[0]):
-        return _ALMOST_NONE
+        return ALMOST_NONE
     low, high = tested.pr_auc_interval if measure == "pr_auc" else tested.intervals(scored[0])[measure]
     return Message("{score:.2f} ({low:.2f} to {high:.2f})", score=score, low=low, high=high)

@@ -19,6 +19,8 @@ MEASURES = {
 }
 RECALLS = np.linspace(0, 1, 101)
 """These are the edges of a precision-recall curve's steps."""
+FALSE_POSITIVE_RATES = np.linspace(0, 1, 201)
+"""A ROC curve is kept at these points."""
 
 Judgement: TypeAlias = Literal["gain", "harm", "no_useful_gain", "cannot_tell"]
 
@@ -34,6 +36,8 @@ class Scores:
     """Each scored class has a row of the MEASURES, against the rest. It is NaN if no row has that class."""
     precisions: Floats
     """These lie between the RECALLS. The area under these steps is the PR-AUC."""
+    sensitivities: Floats
+    """This is the ROC curve, at the FALSE_POSITIVE_RATES."""
     confusion: Ints
     """The rows are the true classes, and the columns the predicted ones."""
     probability_sums: Floats
@@ -43,14 +47,27 @@ class Scores:
         probabilities = predictions.probabilities
         by_class = np.full((len(scored), len(MEASURES)), np.nan)
         curves = []
+        roc_curves = []
         for at, label in enumerate(scored):
             if (truth := predictions.truth == label).any():
                 predicted = predictions.predicted == label
-                by_class[at], curve = _class_scores(truth, predicted, probabilities[:, label])
+                by_class[at], curve, roc_curve = _class_scores(truth, predicted, probabilities[:, label])
                 curves.append(curve)
+                roc_curves.append(roc_curve)
         count = probabilities.shape[1]
         confusion = np.bincount(predictions.truth * count + predictions.predicted, minlength=count**2)
-        return cls(by_class, np.mean(curves, axis=0), confusion.reshape(count, count), probabilities.sum(0))
+        return cls(
+            by_class,
+            np.mean(curves, axis=0),
+            np.mean(roc_curves, axis=0),
+            confusion.reshape(count, count),
+            probabilities.sum(0),
+        )
+
+    def specificity(self, label: int) -> float:
+        """Return the share of the other classes' rows that are not predicted to be of this class."""
+        others = np.delete(self.confusion, label, axis=0)
+        return float(1 - others[:, label].sum() / others.sum())
 
     @property
     def means(self) -> dict[str, float]:
@@ -133,7 +150,9 @@ def precision_areas(found: Ints, flagged: Ints) -> Floats:
     return np.cumsum(np.diff(found, prepend=0) * found / np.maximum(flagged, 1)) / found[-1]
 
 
-def _class_scores(truth: Flags, predicted: Flags, probabilities: Floats) -> tuple[list[float], Floats]:
+def _class_scores(
+    truth: Flags, predicted: Flags, probabilities: Floats
+) -> tuple[list[float], Floats, Floats]:
     found, flagged = Ranking(truth, probabilities).counts()
     recalls = np.append(0, found / found[-1])
     areas = np.append(0, precision_areas(found, flagged))
@@ -147,4 +166,5 @@ def _class_scores(truth: Flags, predicted: Flags, probabilities: Floats) -> tupl
         np.trapezoid(recalls, alarms / alarms[-1]),
         np.square(probabilities - truth).mean(),
     ]
-    return scores, np.diff(np.interp(RECALLS, recalls, areas)) / np.diff(RECALLS)
+    precisions = np.diff(np.interp(RECALLS, recalls, areas)) / np.diff(RECALLS)
+    return scores, precisions, np.interp(FALSE_POSITIVE_RATES, alarms / alarms[-1], recalls)

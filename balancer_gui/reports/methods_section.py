@@ -275,7 +275,9 @@ def _evaluation(evaluation: Evaluation, test: FinalTest | None) -> Iterator[str]
         )
     if threshold := evaluation.threshold_of(evaluation.baseline):
         yield tr("Predicted probabilities were calibrated by logistic regression on out-of-fold logits.")
-        if recall := evaluation.settings.goal.min_recall:
+        if share := evaluation.settings.goal.flag_share:
+            yield tr("The threshold was chosen to flag {share} of the rows.", share=percent(share))
+        elif recall := evaluation.settings.goal.min_recall:
             yield tr("The threshold was chosen to reach a recall of {recall}.", recall=percent(recall))
         else:
             yield tr(

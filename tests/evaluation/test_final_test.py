@@ -13,6 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from balancer_gui import Refusal
 from balancer_gui.engine.recipes.spec import HoldOut
 from balancer_gui.engine.training.thresholds import Goal
+from balancer_gui.evaluation.evaluation_json import as_json
 from balancer_gui.evaluation.final_test import final_test, wilson_interval
 from tests.support import blobs, built_ins, evaluated, run, step
 
@@ -115,3 +116,33 @@ def test_test_rows_without_the_scored_class_are_refused():
     with pytest.raises(Refusal, match="too few of the classes") as refused:
         final_test(result, built_ins(), evaluated(result))
     assert refused.value.kind == "test_classes_differ"
+
+
+@pytest.mark.parametrize("share", [0.015, 0.3])
+def test_a_share_of_rows_is_flagged_in_the_folds_and_in_the_test_set(share):
+    result = run(blobs([7200, 800]), hold_out=HoldOut(share=0.4))
+    evaluation = evaluated(result, goal=Goal(flag_share=share))
+    test = final_test(result, built_ins(), evaluation)
+    data = as_json(evaluation, test)
+    assert data["candidates"][1]["cut_off"]["flagged_share"] == pytest.approx(share, rel=0.1)
+    flagged = (test.predictions(result).table.to_pandas()["_predicted"] == "b").mean()
+    assert flagged == pytest.approx(share, abs=3 * (share / 1900) ** 0.5)
+    assert data["test"]["candidates"][1]["cut_off"]["flagged_share"] == pytest.approx(flagged)
+    assert f"To flag about {100 * share:g}% of the rows" in data["verdict"]
+    assert f"the goal was {100 * share:g}%" in data["test"]["text"]
+
+
+def test_a_share_that_equal_probabilities_rule_out_is_reported():
+    table = blobs([900, 100], columns=1, apart=3)
+    result = run(table.assign(x0=(table["x0"] > 1).astype(int)))
+    assert "of the rows instead of 1%" in as_json(evaluated(result, goal=Goal(flag_share=0.01)))["verdict"]
+
+
+def test_predictions_have_the_unused_columns_even_if_a_step_drops_them():
+    table = TABLE.assign(customer_id=[f"C{number:05}" for number in range(len(TABLE))])
+    result = run(table, step("drop_columns", ("customer_id",)), step("smote"), hold_out=HoldOut())
+    assert "customer_id" not in result.last.columns
+    test = final_test(result, built_ins(), evaluated(result))
+    rows = test.predictions(result, file_rows=False).table.to_pandas()
+    assert list(rows) == ["_row", "customer_id", "label", "_risk", "_predicted"]
+    assert rows["customer_id"].tolist() == table["customer_id"].iloc[rows["_row"] - 1].tolist()

@@ -38,6 +38,12 @@ class Folds:
     in_time: bool
     notes: tuple[Note, ...]
 
+    def others(self, position: int) -> list[int]:
+        """Return the folds that may decide anything for this one. Another repeat tests the same rows."""
+        known = self.usable[:position] if self.in_time else self.usable
+        repeat = self.usable[position].repeat
+        return [at for at, other in enumerate(known) if other.repeat == repeat and at != position]
+
 
 def make_folds(result: Result, study: Study, repeats: int | None = None) -> Folds:
     rule = result.split

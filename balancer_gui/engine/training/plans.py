@@ -26,12 +26,20 @@ class Plan:
         return (self.recipe.steps, self.weighted) == (other.recipe.steps, other.weighted)
 
 
+def recipe_plan(result: Result) -> Plan:
+    return Plan("recipe", Message("This recipe"), result.recipe)
+
+
+def unbalanced_plan(result: Result, catalogue: Catalogue) -> Plan:
+    return Plan("none", Message("No balancing"), with_resampler(result.recipe, catalogue, None))
+
+
 def standard_plans(result: Result, catalogue: Catalogue) -> list[Plan]:
     """Return the recipe and its cheaper alternatives. The plan with no balancing comes first."""
     unbalanced = with_resampler(result.recipe, catalogue, None)
     plans = [
-        Plan("none", Message("No balancing"), unbalanced),
-        Plan("recipe", Message("This recipe"), result.recipe),
+        unbalanced_plan(result, catalogue),
+        recipe_plan(result),
         Plan("class_weights", Message("Class weights"), unbalanced, weighted=True),
         Plan("threshold", Message("Moved threshold"), unbalanced, moves_threshold=True),
     ]

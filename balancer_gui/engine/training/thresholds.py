@@ -5,7 +5,7 @@ Each fold is scored with a calibration and a threshold that were learned on othe
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ _CLIP = 0.005
 _RAW_SHARE = 1e-6
 """This share of the raw probability is kept, so that clipping does not make different rows equal."""
 _BANDS = 10
+_MOST_CUT_POINTS = 2000
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,11 @@ class Goal:
     """A miss costs as much as this many false alarms."""
     min_recall: float | None = None
     """If it is given, it decides, and the cost only prices the mistakes."""
+    flag_share: float | None = None
+    """This share of all rows is to be flagged. If it is given, it decides before the other two."""
 
     def __bool__(self) -> bool:
-        return self.miss_cost is not None or self.min_recall is not None
+        return (self.miss_cost, self.min_recall, self.flag_share) != (None, None, None)
 
 
 @dataclass(frozen=True)
@@ -55,11 +58,15 @@ class Threshold:
         return self.found / (self.found + self.false_alarms) if self.found else 0.0
 
     @property
+    def flagged_share(self) -> float:
+        return (self.found + self.false_alarms) / 1000
+
+    @property
     def cost_per_1000(self) -> float:
         return self.miss_cost * self.missed + self.false_alarms
 
     def to_json(self) -> dict[str, Any]:
-        names = ("value", "recall", "precision", "cost_per_1000", "miss_cost", "raw_value")
+        names = ("value", "recall", "precision", "cost_per_1000", "miss_cost", "raw_value", "flagged_share")
         counts = {f"{name}_per_1000": getattr(self, name) for name in ("found", "missed", "false_alarms")}
         return {name: getattr(self, name) for name in names} | counts
 
@@ -73,6 +80,10 @@ class Calibration:
     floor: float
     rare_probabilities: Floats
     """These are the raw probabilities of the rare rows that it learned from, ascending, one for each row."""
+    cut_points: Floats
+    """These are some of the raw probabilities of all its rows, ascending."""
+    flagged_shares: Floats
+    """Each cut point, as a threshold, flags this share of those rows."""
 
     @classmethod
     def of(cls, raw: Floats, is_rare: Flags, repeats: int = 1) -> "Calibration":
@@ -82,7 +93,8 @@ class Calibration:
         if slope <= 0:  # The model knows nothing, and reversing its order would only fit the noise.
             slope = 0.0
             intercept = math.log(is_rare.sum() / (~is_rare).sum())
-        return cls(slope, intercept, floor, np.sort(raw[is_rare])[(repeats - 1) // 2 :: repeats])
+        rare_probabilities = np.sort(raw[is_rare])[(repeats - 1) // 2 :: repeats]
+        return cls(slope, intercept, floor, rare_probabilities, *_cut_points(raw))
 
     def risks(self, raw: Floats) -> Floats:
         from scipy.special import expit
@@ -90,8 +102,13 @@ class Calibration:
         fitted = expit(self.slope * _logit(raw, self.floor) + self.intercept)
         return (1 - _RAW_SHARE) * fitted + _RAW_SHARE * raw
 
-    def limit(self, miss_cost: float, min_recall: float | None) -> tuple[float, float]:
+    def limit(
+        self, miss_cost: float, min_recall: float | None, flag_share: float | None = None
+    ) -> tuple[float, float]:
         """Return the least risk that is flagged, and the raw probability that has this risk."""
+        if flag_share is not None:
+            raw = self.cut_points[[np.abs(self.flagged_shares - flag_share).argmin()]]
+            return float(self.risks(raw)[0]), float(raw[0])
         if min_recall is not None:
             # With this rank, a new rare row lies at or above it with at least that chance.
             rank = math.floor((1 - min_recall) * (len(self.rare_probabilities) + 1) + 1e-9)
@@ -135,32 +152,48 @@ class Risks:
     def of(cls, raw: Sequence[Floats], is_rare: Sequence[Flags], folds: Folds, usual_cost: float) -> "Risks":
         """`raw` and `is_rare` have an array for each fold's test rows."""
         scored = []
-        for at, fold in enumerate(folds.usable):
-            known = folds.usable[:at] if folds.in_time else folds.usable
-            if others := [j for j, other in enumerate(known) if other.repeat == fold.repeat and j != at]:
+        for at in range(len(folds.usable)):
+            if others := folds.others(at):
                 calibration = Calibration.of(
                     np.concatenate([raw[j] for j in others]), np.concatenate([is_rare[j] for j in others])
                 )
                 scored.append(ScoredRisks.of(calibration, raw[at], is_rare[at]))
-        rare = np.concatenate([fold.rare for fold in scored])
-        risks = np.concatenate([rare, *(fold.common for fold in scored)])
-        curve = _calibration_curve(risks, np.arange(len(risks)) < len(rare))
+        curve = _calibrated_curve(scored)
         pooled = np.concatenate(raw)
         truth = np.concatenate(is_rare)
         calibration = Calibration.of(pooled, truth, repeats=len({fold.repeat for fold in folds.usable}))
         return cls(calibration, tuple(scored), usual_cost, _calibration_curve(pooled, truth), curve)
 
+    def with_folds_of(self, sources: Sequence["Risks"]) -> "Risks":
+        """Take each fold's risks from its own source. The first period in time has no risks to take."""
+        scored = tuple(source.scored[at] for at, source in enumerate(sources[-len(self.scored) :]))
+        return replace(self, scored=scored, calibrated_curve=_calibrated_curve(scored))
+
     def threshold(self, goal: Goal) -> Threshold:
         cost = goal.miss_cost or self.usual_cost
         counts = np.zeros(4)
         for fold in self.scored:
-            limit, _ = fold.calibration.limit(cost, goal.min_recall)
+            limit, _ = fold.calibration.limit(cost, goal.min_recall, goal.flag_share)
             missed = np.searchsorted(fold.rare, limit)
             passed = np.searchsorted(fold.common, limit)
             counts += len(fold.rare) - missed, missed, len(fold.common) - passed, passed
         found, missed_rows, false_alarms = (1000 * counts[:3] / counts.sum()).tolist()
-        value, raw_value = self.calibration.limit(cost, goal.min_recall)
+        value, raw_value = self.calibration.limit(cost, goal.min_recall, goal.flag_share)
         return Threshold(value, raw_value, cost, found, missed_rows, false_alarms)
+
+
+def _cut_points(raw: Floats) -> tuple[Floats, Floats]:
+    """Return thresholds, and the share of rows that each flags. They are closest where few are flagged."""
+    ascending = np.sort(raw)
+    counts = np.geomspace(1, len(raw), _MOST_CUT_POINTS).round().astype(np.intp)
+    points = np.unique(ascending[-counts])
+    return points, 1 - np.searchsorted(ascending, points) / len(raw)
+
+
+def _calibrated_curve(scored: Sequence[ScoredRisks]) -> tuple[Floats, Floats]:
+    rare = np.concatenate([fold.rare for fold in scored])
+    risks = np.concatenate([rare, *(fold.common for fold in scored)])
+    return _calibration_curve(risks, np.arange(len(risks)) < len(rare))
 
 
 def _calibration_curve(risks: Floats, is_rare: Flags) -> tuple[Floats, Floats]:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFormLayout, QPushButton, QWidget
 
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
+from ...evaluation.model_choice import BEST, BEST_TITLE, SIMPLEST_FIRST
 from ...messages import Message, ShortList, tr
 from ..editors.basic_editors import Editor
 from ..panels.options_panel import editor_for
@@ -26,7 +27,7 @@ class ModelPicker(QWidget):
         super().__init__()
         self._plugins = document.plugins
         self._options: dict[str, dict[str, Any]] = defaultdict(dict)
-        self.picker = Picker(tr("Model"), lambda _: self._follow_choice(), letters=16)
+        self.picker = Picker(tr("Model"), lambda _: self._follow_choice(), letters=22)
         self._options_button = button(tr("Set model options…"), self._ask_for_options)
         self.editors: dict[str, Editor] = {}
         row(label(tr("Model:")), self.picker, self._options_button, STRETCH, on=self)
@@ -41,18 +42,30 @@ class ModelPicker(QWidget):
     def options(self) -> dict[str, Any]:
         return dict(self._options[self.model])
 
-    def choose(self, model: str, options: Mapping[str, Any]) -> None:
-        self._options[model] = dict(options)
+    def choose(self, model: str, options: Mapping[str, Any] | None = None) -> None:
+        """Select the model. Without `options`, it keeps those that it had."""
+        if options is not None:
+            self._options[model] = dict(options)
         self._offer(model)
 
     def _offer(self, model: str = "") -> None:
-        models = self._plugins.catalogue.models.values()
-        self.picker.offer([(entry.title, entry.id) for entry in models], model or self.model)
+        models = self._plugins.catalogue.models
+        choices = [(entry.title, entry.id) for entry in models.values()]
+        if BEST not in models and len(self._automatic_titles()) > 1:
+            choices.append((BEST_TITLE, BEST))
+        self.picker.offer(choices, model or self.model)
         self._follow_choice()
+
+    def _automatic_titles(self) -> list[Message]:
+        models = self._plugins.catalogue.models
+        return [models[name].title for name in SIMPLEST_FIRST if name in models]
 
     def _follow_choice(self) -> None:
         entry = self._plugins.catalogue.models.get(self.model)
-        self.picker.setToolTip(tooltip(entry.summary if entry else ""))
+        hint = entry.summary if entry else ""
+        if entry is None and self.model == BEST:
+            hint = Message("Balancer tries {titles}, and uses the best.", titles=self._automatic_titles())
+        self.picker.setToolTip(tooltip(hint))
         self._options_button.setEnabled(bool(entry and entry.options))
         self.changed.emit()
 

@@ -3,7 +3,7 @@
 A button puts the recommended steps into the recipe. The tab has its own worker, so the preview stays live.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -17,6 +17,7 @@ from ...evaluation.answer import Answer
 from ...evaluation.candidates import Candidate
 from ...evaluation.evaluate import Evaluation, EvaluationSettings, evaluate, judged_steps
 from ...evaluation.final_test import FinalTest, final_test, require_test_rows
+from ...evaluation.model_comparison import ModelComparison, compare_models
 from ...evaluation.partial_scores import PartialScores
 from ...evaluation.verdict import Verdict, verdict_on
 from ...messages import Message, Note, Remedy, Text, tr
@@ -38,6 +39,7 @@ from ..widgets import (
 from ..workers import Worker
 from .answer_panel import AnswerPanel, KeptDetails
 from .evaluation_pages import EvaluationPages
+from .models_panel import ModelsPanel
 from .run_panel import PartialScoresPanel, RunPanel
 
 _FILE_CHANGED = Message("These scores are out of date, because the file has changed.")
@@ -60,14 +62,21 @@ class EvaluationView(QWidget):
         self._scored: tuple[object, object] = (None, None)
         """These are the source and the recipe that the scores on show were made from."""
         self._test: FinalTest | None = None
-        self._last_compared = False
+        self._run_again: Callable[[], None] = partial(self.start, False)
+        """A remedy calls this, to repeat the latest run."""
+        self._models_scored: tuple[object, ...] = ()
+        """This is all that the comparison of models was made from."""
+        self._shows_models = False
         self._remedies: Sequence[Remedy] = ()
         self.question = label(tr("Did it help?"), "title")
-        self.controls = RunPanel(document, self.start)
+        self.controls = RunPanel(document, self.start, self.compare_models)
         self.evaluate = self.controls.evaluate
         self.model = self.controls.model
         self.progress_indicator = ProgressIndicator({self._worker: self._worker.cancel})
         self.partial_scores = PartialScoresPanel()
+        self.models_outline = label(wrap=True)
+        """This has text only while models are being compared."""
+        self.models = ModelsPanel(self.model.choose)
         self.message = label(style="alarm", wrap=True)
         self._remedy_buttons = [button("", partial(self._use_remedy_at, position)) for position in range(3)]
         self.stale = label(style="alarm", wrap=True)
@@ -100,6 +109,17 @@ class EvaluationView(QWidget):
     def start(self, compare: bool, on_test: bool = False) -> None:
         self._document.with_result(partial(self._submit, compare, on_test))
 
+    def compare_models(self) -> None:
+        self._document.with_result(self._submit_models)
+
+    def current_settings(self, result: Result) -> EvaluationSettings:
+        """Return the chosen model, its options and the analyst's goal for the threshold."""
+        return replace(self.controls.settings_for(result), goal=self._goal_for(result))
+
+    def add_section(self, widget: QWidget) -> None:
+        """Put the widget at the end of the tab."""
+        self._sections.insertWidget(self._sections.count() - 1, widget)
+
     def _lay_out(self) -> None:
         """Stack the sections in one scrolling column, where a further section can follow the last."""
         self._refusal = as_widget(column(self.message, row(*self._remedy_buttons, STRETCH)))
@@ -108,10 +128,12 @@ class EvaluationView(QWidget):
         sections = column(
             self.question,
             self.controls,
+            self.models_outline,
             row(progress, STRETCH),
             progress.forewarning,
             self._refusal,
             self.partial_scores,
+            self.models,
             self._answer_section,
             self.pages,
             self.kept_details,
@@ -120,6 +142,7 @@ class EvaluationView(QWidget):
         for tall in (self.partial_scores, self.pages):
             sections.setStretchFactor(tall, 1)
         sections.addStretch()
+        self._sections = sections
         area = scroll_area(tr("Evaluation"))
         area.setWidget(as_widget(sections))
         column(area, on=self)
@@ -130,7 +153,7 @@ class EvaluationView(QWidget):
         known = known if known and not self._model_differs(known.settings) else None
         # With nothing to judge, the question is what would help.
         compare = compare or not (any(judged_steps(result)) or on_test)
-        settings = replace(self.controls.settings_for(result), compare=compare, goal=self._goal_for(result))
+        settings = replace(self.current_settings(result), compare=compare)
         reuse = self.pages.final_test.reuse_warning(result)
         partial_scores = PartialScores()
 
@@ -151,18 +174,56 @@ class EvaluationView(QWidget):
         self._worker.cancel()
         self._worker.submit(work, partial(self._show, result), label=tr("Evaluating"))
         if not on_test:
-            self._last_compared = compare
+            self._run_again = partial(self.start, compare)
             self.partial_scores.follow(partial_scores, compare)
             if self.controls.isAncestorOf(self.window().focusWidget()):
                 self.partial_scores.table.setFocus()
             self._show_parts()
 
+    def _submit_models(self, result: Result) -> None:
+        catalogue = self._document.plugins.catalogue
+        settings = self.controls.settings_for(result)
+        # Other models have their defaults, so the selected one matters only if it has options.
+        options = settings.model_options and (settings.model, settings.model_options)
+        inputs = (result.source, result.recipe, catalogue, options)
+        if self.models.comparison is not None and inputs == self._models_scored:
+            self._show_models(result, inputs, self.models.comparison)
+            return
+
+        def work(progress: Progress) -> ModelComparison | Note:
+            try:
+                return compare_models(result, catalogue, settings, progress)
+            except Unsettled as unsettled:
+                return unsettled.note
+
+        self._worker.cancel()
+        self._worker.submit(work, partial(self._show_models, result, inputs), label=tr("Comparing models"))
+        self._run_again = self.compare_models
+        self.models_outline.setText(str(self.controls.models_outline or tr("Comparing models")))
+        self._show_parts()
+
+    def _show_models(self, result: Result, inputs: tuple[object, ...], found: ModelComparison | Note) -> None:
+        if isinstance(found, Note):
+            self._show_message(found.message, found.remedies)
+            return
+        self._models_scored = inputs
+        self._shows_models = True
+        self.pages.final_test.count_use(result, None)
+        self.models.show_comparison(found)
+        self.message.clear()
+        self._fold_details()
+        self._refresh()
+        self.models.table.setFocus()
+
     def _goal_for(self, result: Result) -> Goal:
-        """Return the analyst's cost or recall goal if the classes are unchanged, or else the default."""
+        """Return the analyst's goal for the threshold if the classes are unchanged, or else the default."""
         known = self.evaluation
         return known.settings.goal if known and known.class_names == result.first.class_names else Goal()
 
     def _follow_worker(self) -> None:
+        if not self._worker.busy and self.models_outline.text():
+            self.models_outline.clear()
+            self._show_parts()
         if not self._worker.busy and not self.partial_scores.isHidden():
             had_focus = self.partial_scores.table.hasFocus()
             self.partial_scores.stop()
@@ -176,6 +237,7 @@ class EvaluationView(QWidget):
             return
         earlier = self.for_result(result)[1]
         evaluation, self.verdict, test = found
+        self._shows_models = False
         self._kept = None
         self._test = test or (earlier if earlier and earlier.evaluation.model == evaluation.model else None)
         self._scored = (result.source, result.recipe)
@@ -211,6 +273,7 @@ class EvaluationView(QWidget):
         for remedy_button, remedy in zip(self._remedy_buttons, remedies, strict=False):
             remedy_button.setText(escape_ampersands(remedy.label))
         self.verdict = None
+        self._shows_models = False
         self._kept = None
         self._test = None
         self.message.setText(str(text))
@@ -229,6 +292,7 @@ class EvaluationView(QWidget):
 
     def _forget_table(self) -> None:
         self._worker.cancel()
+        self._models_scored = ()
         self._show_message("")
 
     def _refresh(self) -> None:
@@ -240,6 +304,8 @@ class EvaluationView(QWidget):
             self.stale.setText(str(self._why_outdated(self._kept)))
         elif result is not None and self.evaluation is not None and self.verdict is not None:
             self._refresh_verdict(result, self.evaluation, self.verdict)
+        is_current = result is not None and self._models_scored[:2] == (result.source, result.recipe)
+        self.models.follow(self.model.model, "" if is_current else _RECIPE_CHANGED)
         self._show_parts()
 
     def _why_outdated(self, kept: KeptAnswer) -> Text:
@@ -267,12 +333,18 @@ class EvaluationView(QWidget):
 
     def _show_parts(self) -> None:
         """Show the question, a refusal, the scores so far or the answer, whichever applies now."""
-        is_running = not self.partial_scores.isHidden()
+        is_running = not self.partial_scores.isHidden() or bool(self.models_outline.text())
         has_answer = not is_running and (self.verdict is not None or self._kept is not None)
+        has_models = not is_running and self._shows_models
         has_details = has_answer and self.details.isChecked()
-        self.question.setVisible(not has_answer)
+        self.question.setVisible(not has_answer and not has_models)
         self.controls.setVisible(not is_running)
-        self.controls.follow_answer(has_answer, has_answer and not self.stale.text())
+        self.controls.follow_answer(
+            has_answer or has_models,
+            (has_answer and not self.stale.text()) or (has_models and self.models.use.isEnabled()),
+        )
+        self.models_outline.setVisible(bool(self.models_outline.text()))
+        self.models.setVisible(has_models and not has_details)
         self._refusal.setVisible(bool(self.message.text()) and not is_running)
         self._answer_section.setVisible(has_answer)
         self.stale.setVisible(bool(self.stale.text()))
@@ -314,7 +386,7 @@ class EvaluationView(QWidget):
 
     def _use_remedy(self, remedy: Remedy) -> None:
         self._document.use_remedy(remedy)
-        self.start(self._last_compared)
+        self._run_again()
 
 
 def _is_adopted(candidate: Candidate, recipe: RecipeSpec) -> bool:

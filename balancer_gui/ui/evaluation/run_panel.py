@@ -12,7 +12,7 @@ from ...evaluation.evaluate import EvaluationSettings, judged_steps, slow_method
 from ...evaluation.outline import Outline, outline_of
 from ...evaluation.partial_scores import PartialScores
 from ...evaluation.score_tables import TextTable, partial_table
-from ...messages import tr
+from ...messages import Text, tr
 from ..grids import ReadOnlyTable
 from ..state.document import Document
 from ..widgets import STRETCH, FoldButton, as_widget, button, column, label, row, tooltip
@@ -27,7 +27,9 @@ def set_primary(widget: QPushButton, is_primary: bool) -> None:
 
 
 class RunPanel(QWidget):
-    def __init__(self, document: Document, start: Callable[[bool], None]) -> None:
+    def __init__(
+        self, document: Document, start: Callable[[bool], None], compare_models: Callable[[], None]
+    ) -> None:
         """`start` is told whether to compare methods."""
         super().__init__()
         self._document = document
@@ -44,9 +46,9 @@ class RunPanel(QWidget):
         options = as_widget(column(self.model, self.include_slow, row(self.pin, STRETCH)))
         self.more = FoldButton(tr("More options"), options)
         self.compare = button("", partial(start, True))
-        column(
-            self.outline, row(self.evaluate, self.more, STRETCH, self.compare), options, on=self, spacing=10
-        )
+        self.compare_models = button(tr("Compare models"), compare_models)
+        buttons = row(self.evaluate, self.more, STRETCH, self.compare, self.compare_models)
+        column(self.outline, buttons, options, on=self, spacing=10)
         self.more.toggled.connect(self._show)
         for changed in (self.model.changed, self.include_slow.toggled, self.pin.changed):
             changed.connect(self._update_outline)
@@ -61,6 +63,11 @@ class RunPanel(QWidget):
             skip_slow=not self.include_slow.isChecked(),
             variants=self.pin.others(result.recipe),
         )
+
+    @property
+    def models_outline(self) -> Text:
+        """This says what a comparison of models will run."""
+        return self._outline.models if self._outline else ""
 
     def follow_answer(self, has_answer: bool, is_current: bool) -> None:
         """While an up-to-date answer is on show, hide the outline and make the button an ordinary one."""
@@ -101,7 +108,10 @@ class RunPanel(QWidget):
         self.evaluate.setText(tr("Evaluate the recipe") if has_steps else compare)
         self.compare.setText(compare)
         self.compare.setToolTip(tooltip(self._outline.comparison if self._outline else ""))
-        self.compare.setVisible(has_steps and (self._has_answer or self.more.isChecked()))
+        offers_comparisons = self._has_answer or self.more.isChecked()
+        self.compare.setVisible(has_steps and offers_comparisons)
+        self.compare_models.setVisible(offers_comparisons)
+        self.compare_models.setToolTip(tooltip(self.models_outline))
         self.outline.setVisible(not self._is_current)
         self.evaluate.setToolTip(tooltip(self.outline.text() if self._is_current else ""))
         set_primary(self.evaluate, not self._is_current)
@@ -139,7 +149,9 @@ class PartialScoresPanel(QWidget):
         if rows != self._rows:
             self._rows = rows
             self.table.fill(rows)
-        if not rows:
+        if not rows and self._scores.is_choosing_model:
+            caption = tr("Balancer is trying several models.")
+        elif not rows:
             caption = tr("Balancer is checking the table.")
         elif self._is_comparison:
             caption = tr(

@@ -1,4 +1,4 @@
-"""Sets the decision threshold by a miss's cost or a wanted recall, and shows its effect on 1,000 rows."""
+"""Sets the decision threshold by a cost, a recall or a share of rows, and shows its effect on 1,000 rows."""
 
 import math
 from itertools import accumulate
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QRadioButton, QSlider
 from ...engine.training.thresholds import Goal, Threshold
 from ...evaluation.candidates import Candidate
 from ...evaluation.evaluate import Evaluation
-from ...evaluation.evaluation_text import per_1000, percent, raw_threshold_text, recall_shortfall
+from ...evaluation.evaluation_text import goal_shortfall, per_1000, percent, raw_threshold_text
 from ...messages import Message, tr
 from ..theme import colours
 from ..widgets import column, label, named, tooltip
@@ -18,6 +18,7 @@ from ..widgets import column, label, named, tooltip
 _STEPS = 100
 _LEAST_COST = 0.05
 _MOST_COST_RATIO = 20
+_LEAST_SHARE = 0.001
 
 
 class ThresholdPanel(QWidget):
@@ -34,14 +35,18 @@ class ThresholdPanel(QWidget):
         self.slider.setToolTip(tooltip(tr("Move the slider to the left to flag more rows.")))
         self.by_cost = QRadioButton(tr("Cost of a miss:"))
         self.by_recall = QRadioButton(tr("Minimum recall:"))
+        self.by_share = QRadioButton(tr("Share of rows to flag:"))
         self.cost = named(QDoubleSpinBox(minimum=0.01, maximum=1e6), tr("Cost of a miss"))
         self.cost.setToolTip(tooltip(tr("Enter how many false alarms cost as much as one missed row.")))
         self.recall = named(QSpinBox(minimum=1, maximum=100, suffix="%"), tr("Minimum recall"))
+        self.share = named(QDoubleSpinBox(minimum=0.01, maximum=100, suffix="%"), tr("Share of rows to flag"))
+        self.share.setToolTip(tooltip(tr("Enter the percentage of all rows that you can follow up.")))
         self.counts = [label(style="figure") for _ in range(3)]
         self._dots = _ThousandRows()
         goals = QGridLayout()
         figures = QGridLayout()
-        for index, (choice, box) in enumerate(((self.by_cost, self.cost), (self.by_recall, self.recall))):
+        choices = ((self.by_cost, self.cost), (self.by_recall, self.recall), (self.by_share, self.share))
+        for index, (choice, box) in enumerate(choices):
             goals.addWidget(choice, index, 0)
             goals.addWidget(box, index, 1)
             box.setKeyboardTracking(False)
@@ -56,11 +61,14 @@ class ThresholdPanel(QWidget):
         self._layout = column(*parts, on=self, grow=self._dots)
         self.cost.valueChanged.connect(self.by_cost.click)
         self.recall.valueChanged.connect(self.by_recall.click)
+        self.share.valueChanged.connect(self.by_share.click)
         self.slider.valueChanged.connect(lambda position: self.goal_changed.emit(self._goal_at(position)))
 
     def show_threshold(self, evaluation: Evaluation, candidate: Candidate, threshold: Threshold) -> None:
         assert candidate.risks is not None
         goal = evaluation.settings.goal
+        choice = self.by_cost if goal.min_recall is None else self.by_recall
+        choice = choice if goal.flag_share is None else self.by_share
         self._most_cost = _MOST_COST_RATIO * candidate.risks.usual_cost
         title = Message("Flag a row as {name!q} if its probability is {risk} or more")
         self.title.setText(tr(title, name=evaluation.rare_name or "", risk=percent(threshold.value)))
@@ -76,37 +84,48 @@ class ThresholdPanel(QWidget):
                 score=score,
             )
             guess = Message("The cost of a miss is a guess from the class sizes.")
-            unit = Message("A false alarm costs 1.") if goal.min_recall is None else None
-            remark = Message.join([unit, recall_shortfall(goal, threshold) if goal else guess, raw])
+            unit = Message("A false alarm costs 1.") if choice is self.by_cost else None
+            remark = Message.join([unit, goal_shortfall(goal, threshold) if goal else guess, raw])
         self._remark.setText(str(remark))
         counts = (threshold.missed, threshold.found, threshold.false_alarms)
         for figure, count in zip(self.counts, counts, strict=True):
             figure.setText(str(per_1000(count)))
         self._dots.show_counts(counts)
-        (self.by_cost if goal.min_recall is None else self.by_recall).setChecked(True)
-        with QSignalBlocker(self.cost), QSignalBlocker(self.recall), QSignalBlocker(self.slider):
+        choice.setChecked(True)
+        with (
+            QSignalBlocker(self.cost),
+            QSignalBlocker(self.recall),
+            QSignalBlocker(self.share),
+            QSignalBlocker(self.slider),
+        ):
             self.cost.setValue(threshold.miss_cost)
             self.recall.setValue(round(100 * (goal.min_recall or threshold.recall)))
+            self.share.setValue(100 * (goal.flag_share or threshold.flagged_share))
             if goal != self._goal_at(self.slider.value()):  # Nearby positions can round to one cost.
-                self.slider.setValue(self._position_of(goal.min_recall, threshold.miss_cost))
+                self.slider.setValue(self._position_of(goal, threshold.miss_cost))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Ask for the height of the wrapped text. Beside the charts, Qt would count it as one line."""
         self.setMinimumHeight(max(self._layout.minimumHeightForWidth(self.width()), 0))
 
     def _use_boxes(self) -> None:
-        by_cost = self.by_cost.isChecked()
-        self.goal_changed.emit(Goal(self.cost.value(), None if by_cost else self.recall.value() / 100))
+        recall = self.recall.value() / 100 if self.by_recall.isChecked() else None
+        share = self.share.value() / 100 if self.by_share.isChecked() else None
+        self.goal_changed.emit(Goal(self.cost.value(), recall, share))
 
     def _goal_at(self, position: int) -> Goal:
+        if self.by_share.isChecked():
+            return Goal(self.cost.value(), flag_share=float(f"{_LEAST_SHARE ** (position / _STEPS):.2g}"))
         if self.by_recall.isChecked():
             return Goal(self.cost.value(), max(_STEPS - position, 1) / _STEPS)
         cost = self._most_cost * (_LEAST_COST / self._most_cost) ** (position / _STEPS)
         return Goal(round(float(f"{cost:.2g}"), 2))
 
-    def _position_of(self, recall: float | None, cost: float) -> int:
-        if recall is not None:
-            return round(_STEPS * (1 - recall))
+    def _position_of(self, goal: Goal, cost: float) -> int:
+        if goal.flag_share is not None:
+            return round(_STEPS * math.log(goal.flag_share) / math.log(_LEAST_SHARE))
+        if goal.min_recall is not None:
+            return round(_STEPS * (1 - goal.min_recall))
         return round(_STEPS * math.log(cost / self._most_cost) / math.log(_LEAST_COST / self._most_cost))
 
 

@@ -9,9 +9,11 @@ from PySide6.QtCore import Qt
 from ...engine.training.thresholds import Risks, Threshold
 from ...evaluation.candidates import Candidate
 from ...evaluation.evaluate import Evaluation
+from ...evaluation.model_comparison import ComparedModel, ModelComparison
 from ...evaluation.score_tables import without_moved_threshold
-from ...evaluation.scores import RECALLS
+from ...evaluation.scores import FALSE_POSITIVE_RATES, RECALLS
 from ...messages import shortened, tr
+from ...numerics.arrays import Floats
 from ..theme import Colours
 from .marks import stroke
 from .plot import Plot
@@ -81,3 +83,32 @@ class CurvesPlot(_UnitPlot):
     def show_threshold(self, threshold: Threshold | None) -> None:
         x, y = ([threshold.recall], [threshold.precision]) if threshold and threshold.found else ([], [])
         self.point.setData(x, y)
+
+
+class ModelCurvesPlot(_UnitPlot):
+    """Overlays the ROC or precision-recall curves of all models, and highlights the selected one."""
+
+    def __init__(self, *, is_roc: bool) -> None:
+        super().__init__(tr("ROC curves") if is_roc else tr("Precision-recall curves"), line_count=2)
+        self._is_roc = is_roc
+
+    def show_models(self, comparison: ModelComparison, selected: ComparedModel, colours: Colours) -> None:
+        axes = (tr("1 − specificity"), tr("Sensitivity")) if self._is_roc else (tr("Recall"), tr("Precision"))
+        self.set_labels(colours, self.accessibleName(), axes)
+        all_models, highlighted = self.lines
+        # One line draws all the curves, with a break after each.
+        curves = [
+            np.pad(self._curve(row), ((0, 0), (0, 1)), constant_values=np.nan) for row in comparison.rows
+        ]
+        all_models.setData(*np.hstack(curves), connect="finite", pen=stroke(colours.muted, width=0.6))
+        highlighted.setData(*self._curve(selected), pen=stroke(colours.ink, width=3))
+        self.key.clear()
+        if self._is_roc:  # A ROC curve leaves the lower right corner empty.
+            self.key.setOffset((-4, -2))
+            self.key.setLabelTextColor(colours.ink)
+            self.key.addItem(highlighted, html.escape(shortened(str(selected.model.entry.title), 30)))
+
+    def _curve(self, row: ComparedModel) -> Floats:
+        if self._is_roc:
+            return np.array([np.append(0, FALSE_POSITIVE_RATES), np.append(0, row.candidate.sensitivities)])
+        return np.array([np.repeat(RECALLS, 2)[1:-1], np.repeat(row.candidate.precisions, 2)])

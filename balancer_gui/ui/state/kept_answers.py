@@ -16,9 +16,9 @@ from PySide6.QtCore import QObject, Signal
 from ...engine.plugins.catalogue import Catalogue
 from ...engine.plugins.faults import log
 from ...engine.recipes.spec import RecipeSpec
-from ...engine.training.classifier import ChosenModel
 from ...evaluation.answer import Answer
 from ...evaluation.evaluate import EvaluationSettings
+from ...evaluation.model_choice import models_for
 from ...messages import Refusal, tr
 from ...tables.writing.atomic_files import atomic_write
 from ..workers import Worker
@@ -117,7 +117,7 @@ def _find(latest: KeptAnswer | None, file: Path | None, catalogue: Catalogue) ->
     if (kept := latest or (_read(file) if file else None)) is None:
         return None
     try:
-        ChosenModel.of(catalogue, kept.model, kept.model_options)
+        models_for(catalogue, kept.model, kept.model_options)
     except Refusal:
         return replace(kept, has_model=False)
     return replace(kept, has_model=True)
