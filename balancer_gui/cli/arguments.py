@@ -11,7 +11,6 @@ EVALUATION_FLAGS = (
     "model",
     "model_option",
     "compare",
-    "compare_models",
     "skip_slow",
     "variant",
     "miss_cost",
@@ -123,6 +122,7 @@ def parser() -> ArgumentParser:
     _add_table_flags(evaluate)
     _add_step_flags(evaluate)
     evaluate.switch("--json", _("print the result as JSON"))
+    evaluate.switch("--compare-models", _("compare all installed models, with and without the balancing"))
     _add_evaluation_flags(evaluate)
 
     train = command(
@@ -145,6 +145,7 @@ def parser() -> ArgumentParser:
         "--reasons", "N", _("add the N values that did most to give each row its score"), default="0"
     )
     predict.repeated("--keep", "COLUMN", _("also write this column, with its original values"))
+    predict.switch("--only-risk", _("write only the ID and the risk, or each class's probability"))
     predict.switch("--only-unlabelled", _("score only the rows that have no class"))
     predict.switch("--json", _("print the result as JSON"))
     return root
@@ -288,7 +289,6 @@ def _add_evaluation_flags(command: _Flags) -> None:
     flags.switch("--compare", _("compare the recipe with all installed balancing methods"))
     flags.switch("--skip-slow", _("with --compare, leave out the slow methods"))
     flags.repeated("--variant", "R.json", _("with --compare, also include this saved recipe"), type=Path)
-    flags.switch("--compare-models", _("compare all installed models, with and without the balancing"))
     flags.switch("--on-test", _("run the final test: train on all training rows and score the test rows"))
     flags.path(
         "--predictions",

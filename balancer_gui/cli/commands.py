@@ -43,6 +43,7 @@ from .from_flags import catalogue_from, dialect_from, new_recipe, recipe_from, w
 from .terminal import print_error, print_json, print_notes, print_paragraph, print_table, progress_bar
 
 if TYPE_CHECKING:
+    from ..evaluation.evaluate import EvaluationSettings
     from .evaluating import Evaluated
 
 _KIND_TITLES = {
@@ -201,6 +202,9 @@ def evaluate(flags: Namespace) -> None:
     catalogue = catalogue_from(flags)
     recipe = recipe_from(flags, catalogue)
     settings = settings_from(flags, catalogue)
+    if flags.compare_models:
+        _compare_models(flags, recipe, catalogue, settings)
+        return
     if flags.predictions:
         check_writable(flags.predictions, [flags.file])
     with progress_bar() as progress:
@@ -213,6 +217,27 @@ def evaluate(flags: Namespace) -> None:
         print_json(evaluated.to_json() | note_data([*notes, *evaluated.notes]))
     else:
         evaluated.show()
+
+
+def _compare_models(
+    flags: Namespace, recipe: RecipeSpec, catalogue: Catalogue, settings: "EvaluationSettings"
+) -> None:
+    from ..evaluation.model_comparison import compare_models
+    from .evaluating import show_models
+
+    with progress_bar() as progress:
+        result = _read_and_run(flags, recipe, catalogue, progress.part(0, 0.1))
+        comparing = progress.part(0.1, 1, Message("Comparing models"))
+        comparison = compare_models(result, catalogue, settings, comparing)
+    warnings = [note for note in comparison.notes if note.level == "warning"]
+    notes = comparison.guards.with_notes([*catalogue.notes, *result.notes, *warnings])
+    print_notes(notes)
+    if flags.json:
+        print_json(
+            comparison.to_json() | note_data([*notes, *(n for n in comparison.notes if n not in warnings)])
+        )
+    else:
+        show_models(comparison)
 
 
 def train(flags: Namespace) -> None:

@@ -8,13 +8,14 @@ from typing import Any
 from ..engine.plugins.catalogue import Catalogue
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.result import Result
-from ..engine.training.classifier import ChosenModel
 from ..engine.training.thresholds import Goal
 from ..evaluation import evaluation_text as text
 from ..evaluation import score_tables as tables
 from ..evaluation.evaluate import Evaluation, EvaluationSettings, evaluate
 from ..evaluation.evaluation_json import as_json
 from ..evaluation.final_test import FinalTest, final_test, require_test_rows
+from ..evaluation.model_choice import models_for
+from ..evaluation.model_comparison import ModelComparison
 from ..evaluation.verdict import verdict_on
 from ..messages import Message, Note, Refusal, tr
 from ..numerics.progress import Progress
@@ -65,6 +66,13 @@ class Evaluated:
             print_paragraph(text.final_test_method(self.test))
 
 
+def show_models(comparison: ModelComparison) -> None:
+    print_table(comparison.table())
+    for paragraph in (comparison.method, comparison.guards.question, comparison.recommendation):
+        if paragraph:
+            print_paragraph(paragraph)
+
+
 def settings_from(flags: Namespace, catalogue: Catalogue) -> EvaluationSettings:
     """Return the settings. Flags that are sure to fail are refused here, before any work is done."""
     if flags.variant and not flags.compare:
@@ -76,6 +84,12 @@ def settings_from(flags: Namespace, catalogue: Catalogue) -> EvaluationSettings:
             "flags_conflict",
             "Choosing a method on the test rows makes its scores look better than they are. "
             "Run --compare first, and then run the chosen step with --on-test.",
+        )
+    if getattr(flags, "compare_models", False) and (flags.compare or flags.on_test):
+        raise Refusal.of(
+            "flags_conflict",
+            "--compare-models cannot be used with --compare or --on-test. Choose the model first, and then "
+            "run again with --model.",
         )
     if flags.predictions and not flags.on_test:
         raise Refusal.of("flag_missing", "--predictions works only with the final test. Add --on-test.")
@@ -103,7 +117,7 @@ def model_settings_from(flags: Namespace, catalogue: Catalogue) -> EvaluationSet
         raise bad_value("--model-option", malformed[0], Message("Write NAME=VALUE, such as k=15."))
     model = flags.model or "linear"
     options = dict(pair.split("=", 1) for pair in flags.model_option)
-    ChosenModel.of(catalogue, model, options)  # This refuses an unknown model or a bad option.
+    models_for(catalogue, model, options)  # This refuses an unknown model or a bad option.
     cost = _number("--miss-cost", flags.miss_cost, 1e9, Message("Use a number above 0, such as 5."))
     advice = Message("Use a share above 0 and up to 1, such as 0.9.")
     recall = _number("--min-recall", flags.min_recall, 1, advice)

@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
-from ..messages import Message, number_text
+from ..messages import Message, Refusal, number_text
 from ..prediction.model_file import ModelFacts
-from ..prediction.prediction_text import NOT_CAUSES, drivers_of, model_sentences
+from ..prediction.prediction_text import NOT_CAUSES, drivers_of, model_sentences, tree_rows
 from ..prediction.scoring import MOST_REASONS, ScoringSettings
 from .from_flags import bad_value
 from .terminal import print_paragraph, print_table
@@ -16,8 +16,12 @@ def scoring_settings_from(flags: Namespace) -> ScoringSettings:
     if flags.reasons not in map(str, range(MOST_REASONS + 1)):
         advice = Message("Use a whole number from 0 to {most}.", most=MOST_REASONS)
         raise bad_value("--reasons", flags.reasons, advice)
+    if flags.only_risk and flags.reasons != "0":
+        raise Refusal.of(
+            "flags_conflict", "--only-risk leaves out the reasons. Remove it, or remove --reasons."
+        )
     top = None if flags.top is None else int(flags.top[:19])
-    return ScoringSettings(top, int(flags.reasons), flags.keep, flags.only_unlabelled)
+    return ScoringSettings(top, int(flags.reasons), flags.keep, flags.only_unlabelled, flags.only_risk)
 
 
 def show_model(facts: ModelFacts) -> None:
@@ -29,3 +33,7 @@ def show_model(facts: ModelFacts) -> None:
             [header, *((column.name, number_text(column.importance or 0, ".3f")) for column in drivers)]
         )
         print_paragraph(NOT_CAUSES)
+    if facts.tree:
+        print()
+        rows = [("  " * row.depth + str(row.condition), row.outcome) for row in tree_rows(facts)]
+        print_table([(Message("Decision tree"), Message("Training rows")), *rows])

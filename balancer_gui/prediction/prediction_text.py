@@ -1,9 +1,10 @@
 """Describes a saved model and a finished scoring, in sentences and as JSON."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from ..messages import Message
-from .model_file import InputColumn, ModelFacts
+from .model_file import InputColumn, ModelFacts, TreeLine
 from .scoring import Scoring
 
 NOT_CAUSES = Message("These columns, and a row's reasons, are associations in the training rows, not causes.")
@@ -45,6 +46,41 @@ def drivers_of(facts: ModelFacts) -> list[InputColumn]:
     """Return the columns whose shuffling lowers the score most."""
     useful = [column for column in facts.inputs if (column.importance or 0) >= 0.0005]
     return sorted(useful, key=lambda column: -(column.importance or 0))[:_MOST_DRIVERS]
+
+
+@dataclass(frozen=True)
+class TreeRow:
+    depth: int
+    condition: Message
+    share: float
+    """This is the share of the minority class, or with more classes, of the node's largest class."""
+    outcome: Message
+
+
+def tree_rows(facts: ModelFacts) -> list[TreeRow]:
+    rows = []
+    for line in facts.tree:
+        label = facts.decision.rare if facts.decision else line.counts.index(max(line.counts))
+        count = sum(line.counts)
+        share = line.counts[label] / max(count, 1)
+        template = Message("{share:.0%} {label!q} of {count}")
+        outcome = Message(template, share=share, label=str(facts.classes[label]), count=count)
+        rows.append(TreeRow(line.depth, _condition_of(line), share, outcome))
+    return rows
+
+
+def _condition_of(line: TreeLine) -> Message:
+    if not line.relation:
+        return Message("All rows")
+    if line.relation in ("<=", ">") and isinstance(line.value, float):
+        template = Message("{column} ≤ {value:.10g}" if line.relation == "<=" else "{column} > {value:.10g}")
+    elif line.relation == "is":
+        template = Message("{column} is missing" if line.value is None else "{column} is {value}")
+    elif line.relation == "is not":
+        template = Message("{column} is not missing" if line.value is None else "{column} is not {value}")
+    else:
+        template = Message("Some values of {column}")
+    return Message(template, column=line.column, value=line.value)
 
 
 def model_json(facts: ModelFacts) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from ..numerics import arrow
 from ..numerics.arrays import Floats, Ints
 from ..numerics.parallel import in_parallel, one_blas_thread, slices
 from ..numerics.progress import SILENT, Progress
-from ..tables.columns.names import unused_name
+from ..tables.columns.names import names_an_id, unused_name
 from ..tables.settings import TableSettings
 from ..tables.table import Table, require_columns
 from ..tables.writing import Output
@@ -47,6 +47,8 @@ class ScoringSettings:
     keep: Sequence[str] = ()
     only_unlabelled: bool = False
     """Rows that have a class are left out."""
+    only_risk: bool = False
+    """Only an ID, the columns to keep and the risk are written, as competitions ask."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +111,8 @@ class Scoring:
         """Return the columns that training did not use or did not know, and then those to keep."""
         saved_for = self.saved.recipe.recipe.saved_for
         unused = [name for name in present if saved_for(name).role in ("carried", None)]
+        if self.settings.only_risk:
+            unused = sorted(unused, key=lambda name: not names_an_id(name))[:1]
         return list(dict.fromkeys([*unused, *self.settings.keep]))
 
     def score(self, table: Table) -> Output:
@@ -221,14 +225,9 @@ class Scoring:
         self._leaders.append(scored)
         scores = self._leading_scores()
         stays = np.zeros(len(scores), bool)
-        candidates = (
-            np.flatnonzero(scores >= np.partition(scores, -most)[-most])
-            if len(scores) > most
-            else slice(None)
-        )
-        stays[np.arange(len(scores))[candidates][np.argsort(-scores[candidates], kind="stable")[:most]]] = (
-            True
-        )
+        least = np.partition(scores, -most)[-most] if len(scores) > most else -np.inf
+        candidates = np.flatnonzero(scores >= least)
+        stays[candidates[np.argsort(-scores[candidates], kind="stable")[:most]]] = True
         ends = np.cumsum([len(rows.numbers) for rows in self._leaders])[:-1]
         kept = [
             rows if own.all() else rows.take(np.flatnonzero(own))
@@ -241,14 +240,17 @@ class Scoring:
         copied = scored.copied
         predicted = self._predicted(scored.probabilities)
         added: dict[str, tuple[pa.Array, Kind]] = {}
-        if not copied.kinds and (ranks is not None or self.settings.only_unlabelled):
+        if not copied.kinds and (
+            ranks is not None or self.settings.only_unlabelled or self.settings.only_risk
+        ):
             added["_row"] = (pa.array(scored.numbers), "integer")
         if ranks is not None:
             added["_rank"] = (pa.array(ranks), "integer")
         if facts.decision:
             added["_risk"] = (pa.array(facts.decision.risks(scored.probabilities)), "number")
             self.flagged_count += int(np.count_nonzero(predicted == facts.decision.rare))
-        added["_predicted"] = (self.saved.class_cells.take(predicted), "category")
+        if not self.settings.only_risk:
+            added["_predicted"] = (self.saved.class_cells.take(predicted), "category")
         if not facts.decision:
             for label, probabilities in zip(facts.classes, scored.probabilities.T, strict=True):
                 added[f"_probability_{label}"] = (pa.array(probabilities), "number")

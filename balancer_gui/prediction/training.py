@@ -25,7 +25,7 @@ from ..evaluation.assessment import Assessment, assess
 from ..evaluation.evaluate import EvaluationSettings
 from ..messages import Message, Note, Refusal
 from ..numerics import arrow
-from ..numerics.arrays import Ints
+from ..numerics.arrays import MISSING_CODE, Ints
 from ..numerics.progress import SILENT, Progress
 from .importance import permutation_importance
 from .input_columns import describe_inputs, origins_of
@@ -41,6 +41,8 @@ _MOST_SHUFFLED_ROWS = 2000
 class Trained:
     saved: SavedModel
     notes: tuple[Note, ...]
+    unlabelled_count: int
+    """So many of the table's rows have no class, and could be scored."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +78,8 @@ def train(
     inputs = describe_inputs(fit.result, fit.encoder)
     first_target = whole.first.target
     last_target = fit.result.last.target
-    assert first_target is not None and last_target is not None
+    assert first_target is not None
+    assert last_target is not None
     decision, scores = _decision_and_scores(assessment, settings)
     facts = ModelFacts(
         model=assessment.model.entry.id,
@@ -100,7 +103,8 @@ def train(
     ):
         template = Message("The saved model is fitted on a stratified sample of {count} rows.")
         notes.append(Note.of("final_fit_sampled", template, count=len(study.rows)))
-    return Trained(SavedModel(facts, fitted_recipe(fit.result, catalogue), fit.model), tuple(notes))
+    saved = SavedModel(facts, fitted_recipe(fit.result, catalogue), fit.model)
+    return Trained(saved, tuple(notes), int(np.count_nonzero(whole.first.real.labels == MISSING_CODE)))
 
 
 def require_storable(catalogue: Catalogue, model: str) -> None:

@@ -54,6 +54,7 @@ def add_menus(
     tables: OpenActions,
     recipes: RecipeActions,
     exports: ExportActions,
+    open_model: Callable[[], None],
     workspace: Callable[[], "Workspace"],
     cancel: Callable[[], None],
 ) -> list[QAction]:
@@ -108,6 +109,9 @@ def add_menus(
     add(file, tr("Sa&ve the recipe as…"), recipes.save_as, "Ctrl+Shift+S")
     add(file, tr("S&hare the steps…"), partial(document.with_result, recipes.share_steps))
     add(file, tr("&Apply to another file…"), recipes.ask_to_apply, table=False)
+    file.addSeparator()
+    add(file, tr("Score &new rows…"), lambda: workspace().score_new_rows(), also=tr("predict, train a model"))
+    add(file, tr("Open a &model…"), open_model, table=False, also=tr("predict, score"))
     file.addSeparator()
     add(file, tr("&Export…"), exports.export_table, "Ctrl+E", also=tr("save the table, download, CSV, Excel"))
     add(file, tr("Save the &plot…"), exports.save_picture, also=tr("picture, image, figure, chart, PNG, SVG"))

@@ -39,6 +39,7 @@ from .welcome import Welcome
 from .workers import Worker
 
 if TYPE_CHECKING:
+    from .actions.model_actions import ModelActions
     from .workspace import Workspace
 
 _DAMAGED_SETTINGS = Message(
@@ -59,6 +60,10 @@ class Window(QMainWindow):
         self.open_actions = OpenActions(self, document, self.kept_work)
         self.export_actions = ExportActions(self, document, self.writer, lambda: self.workspace)
         self.recipe_actions = RecipeActions(self, document, self.writer, self.kept_work)
+        self.open_actions.other_files = {
+            ".json": self.recipe_actions.open,
+            ".model": lambda path: self.model_actions.open(path),
+        }
         cancels = {
             self.writer.worker: self.writer.cancel,
             document.worker: document.cancel,
@@ -76,6 +81,7 @@ class Window(QMainWindow):
             self.open_actions,
             self.recipe_actions,
             self.export_actions,
+            lambda: self.model_actions.choose(),
             lambda: self.workspace,
             self.status.progress_indicator.cancel,
         )
@@ -108,7 +114,14 @@ class Window(QMainWindow):
         workspace.recipe.menu.commands = self._commands
         final_test = workspace.evaluation.pages.final_test
         final_test.predictions_requested.connect(self.export_actions.save_predictions)
+        workspace.evaluation.trained.connect(self.model_actions.offer)
         return workspace
+
+    @cached_property
+    def model_actions(self) -> "ModelActions":
+        from .actions.model_actions import ModelActions  # The first window need not wait for it either.
+
+        return ModelActions(self, self.document, self.writer)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Once the first window is up, get the rest ready while the analyst looks for a file."""
@@ -133,10 +146,8 @@ class Window(QMainWindow):
             self.open(files[0])
 
     def open(self, path: Path) -> None:
-        """Open a table or a recipe."""
-        is_recipe = path.suffix.lower() == ".json"
-        open_file = self.recipe_actions.open if is_recipe else self.open_actions.open_file
-        self._recovery.when_answered(partial(open_file, path))
+        """Open a table, a recipe or a model."""
+        self._recovery.when_answered(partial(self.open_actions.open_file, path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._ask_before_closing():

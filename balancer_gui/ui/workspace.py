@@ -54,6 +54,10 @@ class Workspace(QWidget):
             self.plots.setCurrentWidget(view)
         self.tabs.setCurrentWidget(self.plots if is_plot else view)
 
+    def score_new_rows(self) -> None:
+        self.show_view(self.evaluation)
+        self.evaluation.train()
+
     def with_picture(self, use: Callable[[QWidget], object]) -> None:
         """Call `use` with the picture on show, once it is up to date. With none, show the scatter plots."""
         pages = self.evaluation.pages

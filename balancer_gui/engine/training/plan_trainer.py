@@ -106,7 +106,10 @@ class PlanTrainer:
     def _train(self, plan: Plan, stage: Stage, head: int, runner: Runner, progress: Progress) -> Predictions:
         study = self._study
         seed = self._result.recipe.seed
-        steps = [self._with_scaled_counts(step, stage) for step in plan.recipe.steps[head:]]
+        steps = [
+            with_scaled_counts(step, self._catalogue, self._result.first, stage)
+            for step in plan.recipe.steps[head:]
+        ]
         # The 0/1 column of a rare label, say, is not made in the fold that tests that label's rows.
         outcomes = runner.run(stage, steps, seed, progress.part(0, 0.3), skip_absent=self._made_columns)
         require_settled(note for outcome in outcomes for note in outcome.notes)
@@ -133,24 +136,25 @@ class PlanTrainer:
         later = self._result.outcomes[self._result.head :]
         return {name for outcome in later for name in outcome.after.columns} - set(self._result.first.columns)
 
-    def _with_scaled_counts(self, step: Step, stage: Stage) -> Step:
-        """Scale the step's row counts, which are meant for the whole table, to this fold's share of it."""
-        if not step.enabled:
-            return step
-        options = dict(step.options)
-        share = np.count_nonzero(stage.real.labels != MISSING_CODE) / self._result.first.real_counts.sum()
-        absent = {name for name, size in zip(stage.class_names, stage.counts, strict=True) if not size}
-        for option in self._catalogue.entry_for(step).options:
-            given = options.get(option.name)
-            if option.type in ("amount", "sizes") and isinstance(given, dict):
-                options[option.name] = {
-                    name: round(count * share) if isinstance(count, int) else count
-                    for name, count in given.items()
-                    if name not in absent
-                }
-            elif option.type == "sizes" and isinstance(given, int):
-                options[option.name] = max(round(given * share), 1)
-        return step.but(options=options)
+
+def with_scaled_counts(step: Step, catalogue: Catalogue, whole: Stage, stage: Stage) -> Step:
+    """Scale the step's row counts, which are meant for the training rows of `whole`, to those of `stage`."""
+    if not step.enabled:
+        return step
+    options = dict(step.options)
+    share = np.count_nonzero(stage.real.labels != MISSING_CODE) / whole.real_counts.sum()
+    absent = {name for name, size in zip(stage.class_names, stage.counts, strict=True) if not size}
+    for option in catalogue.entry_for(step).options:
+        given = options.get(option.name)
+        if option.type in ("amount", "sizes") and isinstance(given, dict):
+            options[option.name] = {
+                name: round(count * share) if isinstance(count, int) else count
+                for name, count in given.items()
+                if name not in absent
+            }
+        elif option.type == "sizes" and isinstance(given, int):
+            options[option.name] = max(round(given * share), 1)
+    return step.but(options=options)
 
 
 def _copy_of(refusal: Refusal) -> Refusal:

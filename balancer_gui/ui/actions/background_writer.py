@@ -40,12 +40,20 @@ class BackgroundWriter(QObject):
         self._queue.append(partial(self.worker.submit, work, then, self._show_failure, label))
         self._start_next()
 
-    def report(self, summary: Text, notes: Sequence[Note] | None, path: Path | None = None) -> None:
+    def report(
+        self,
+        summary: Text,
+        notes: Sequence[Note] | None,
+        path: Path | None = None,
+        *,
+        always_in_a_box: bool = False,
+    ) -> None:
         """Show the summary in the status bar, and also in a message box if there are notes."""
         self.message_posted.emit(str(summary))
         if path:
             self.written.emit(path)
-        if notes:
+        notes = notes or ()
+        if notes or always_in_a_box:
             paragraphs = [summary, *(note.message for note in notes[:_MOST_NOTES])]
             if len(notes) > _MOST_NOTES:
                 paragraphs.append(

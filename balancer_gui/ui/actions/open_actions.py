@@ -1,5 +1,6 @@
 """Opens a table from a file, an example or the clipboard, rereads it with other settings, or says why not."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,15 +22,20 @@ class OpenActions:
         self._window = window
         self._document = document
         self._kept_work = kept_work
+        self.other_files: dict[str, Callable[[Path], None]] = {}
+        """These open the files that are not tables, by their endings."""
         document.opened.connect(self._remember_file)
         document.open_failed.connect(self._show_failure)
 
     def choose_file(self) -> None:
-        if path := ask_for_table(self._window, self._document, tr("Open a table")):
+        if path := ask_for_table(self._window, self._document, tr("Open a table"), also="*.model"):
             self.open_file(path)
 
     def open_file(self, path: Path) -> None:
-        self._kept_work.open(TableInput(path.absolute()))
+        if open_other := self.other_files.get(path.suffix.lower()):
+            open_other(path)
+        else:
+            self._kept_work.open(TableInput(path.absolute()))
 
     def open_example(self, example: Example) -> None:
         self._kept_work.open(TableInput(example.path), example.recipe)

@@ -97,8 +97,9 @@ def ask_to_open(
     return Path(name) if name else None
 
 
-def ask_for_table(parent: QWidget, document: Document, title: Text) -> Path | None:
-    patterns = " ".join(f"*.{ending}" for ending in readable(document.plugins.catalogue.formats))
+def ask_for_table(parent: QWidget, document: Document, title: Text, also: str = "") -> Path | None:
+    endings = readable(document.plugins.catalogue.formats)
+    patterns = " ".join([*(f"*.{ending}" for ending in endings), *also.split()])
     return ask_to_open(parent, document, "tables", title, [(tr("Tables"), patterns), (tr("All files"), "*")])
 
 

@@ -22,6 +22,7 @@ from ...evaluation.partial_scores import PartialScores
 from ...evaluation.verdict import Verdict, verdict_on
 from ...messages import Message, Note, Remedy, Text, tr
 from ...numerics.progress import Progress
+from ...prediction.training import Trained, train
 from ..state.document import Document
 from ..state.kept_answers import KeptAnswer, KeptAnswers
 from ..status_bar import ProgressIndicator
@@ -50,6 +51,8 @@ _Findings = tuple[Evaluation, Verdict, FinalTest | None]
 
 class EvaluationView(QWidget):
     answer_changed = Signal()
+    trained = Signal(object, object)
+    """This gives a result, and the model that was trained on it."""
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -85,6 +88,9 @@ class EvaluationView(QWidget):
         self.pages = EvaluationPages(document)
         self.kept_details = KeptDetails()
         self._leak_question = label(style="muted", wrap=True)
+        self._last_trained: tuple[tuple[object, ...], Trained] | None = None
+        """The first part is all that the model was made from."""
+        self.score = button(tr("Score new rows…"), self.train)
         self._lay_out()
         self._worker.busy_changed.connect(self._follow_worker)
         self._worker.refused.connect(self._show_message)
@@ -112,16 +118,15 @@ class EvaluationView(QWidget):
     def compare_models(self) -> None:
         self._document.with_result(self._submit_models)
 
+    def train(self) -> None:
+        self._document.with_result(self._submit_training)
+
     def current_settings(self, result: Result) -> EvaluationSettings:
         """Return the chosen model, its options and the analyst's goal for the threshold."""
         return replace(self.controls.settings_for(result), goal=self._goal_for(result))
 
-    def add_section(self, widget: QWidget) -> None:
-        """Put the widget at the end of the tab."""
-        self._sections.insertWidget(self._sections.count() - 1, widget)
-
     def _lay_out(self) -> None:
-        """Stack the sections in one scrolling column, where a further section can follow the last."""
+        """Stack the sections in one scrolling column, and keep the last step of the job in sight below it."""
         self._refusal = as_widget(column(self.message, row(*self._remedy_buttons, STRETCH)))
         self._answer_section = as_widget(column(self.stale, self.answer, self._leak_question))
         progress = self.progress_indicator
@@ -142,10 +147,11 @@ class EvaluationView(QWidget):
         for tall in (self.partial_scores, self.pages):
             sections.setStretchFactor(tall, 1)
         sections.addStretch()
-        self._sections = sections
         area = scroll_area(tr("Evaluation"))
         area.setWidget(as_widget(sections))
-        column(area, on=self)
+        about = label(tr("Train the model on all rows, and use it on other rows."), "muted", wrap=True)
+        self._prediction = as_widget(row(about, self.score, margin=4, grow=about))
+        column(area, self._prediction, on=self, spacing=0, grow=area)
 
     def _submit(self, compare: bool, on_test: bool, result: Result) -> None:
         catalogue = self._document.plugins.catalogue
@@ -214,6 +220,35 @@ class EvaluationView(QWidget):
         self._fold_details()
         self._refresh()
         self.models.table.setFocus()
+
+    def _submit_training(self, result: Result) -> None:
+        catalogue = self._document.plugins.catalogue
+        settings = replace(self.current_settings(result), variants={})
+        advice = self.verdict and self.verdict.recommendation
+        weighted = bool(
+            advice and advice.action == "weights" and _is_adopted(advice.candidate, result.recipe)
+        )
+        inputs = (result.source, result.recipe, catalogue, settings, weighted)
+
+        def work(progress: Progress) -> Trained | Note:
+            try:
+                return train(result, catalogue, settings, progress, weighted=weighted)
+            except Unsettled as unsettled:
+                return unsettled.note
+
+        def show(found: Trained | Note) -> None:
+            if isinstance(found, Note):
+                self._show_message(found.message, found.remedies)
+            else:
+                self._last_trained = (inputs, found)
+                self.trained.emit(result, found)
+
+        self._run_again = self.train
+        self._worker.cancel()
+        if self._last_trained and self._last_trained[0] == inputs:
+            show(self._last_trained[1])
+        else:
+            self._worker.submit(work, show, label=tr("Training the model"))
 
     def _goal_for(self, result: Result) -> Goal:
         """Return the analyst's goal for the threshold if the classes are unchanged, or else the default."""
@@ -293,6 +328,7 @@ class EvaluationView(QWidget):
     def _forget_table(self) -> None:
         self._worker.cancel()
         self._models_scored = ()
+        self._last_trained = None
         self._show_message("")
 
     def _refresh(self) -> None:
@@ -339,6 +375,7 @@ class EvaluationView(QWidget):
         has_details = has_answer and self.details.isChecked()
         self.question.setVisible(not has_answer and not has_models)
         self.controls.setVisible(not is_running)
+        self._prediction.setVisible(not is_running and not has_details)
         self.controls.follow_answer(
             has_answer or has_models,
             (has_answer and not self.stale.text()) or (has_models and self.models.use.isEnabled()),

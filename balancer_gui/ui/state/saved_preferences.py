@@ -30,9 +30,9 @@ class SavedPreferences(QObject):
         self._saver.submit(lambda _progress: current.save(), lambda _: None)
         self.changed.emit()
 
-    def add_recent(self, path: Path) -> None:
+    def add_recent(self, path: Path, purpose: str = "tables") -> None:
         recent = tuple(dict.fromkeys([str(path), *self.current.recent_files]))[:_MOST_RECENT_FILES]
-        self.change(recent_files=recent, folders={**self.current.folders, "tables": str(path.parent)})
+        self.change(recent_files=recent, folders={**self.current.folders, purpose: str(path.parent)})
 
     def folder(self, purpose: str) -> Path:
         return Path(self.current.folders.get(purpose) or self.current.folders.get("tables") or Path.home())
