@@ -179,7 +179,7 @@ class Boosting(Model):
 
 
 class Additive(Model):
-    """Learns a curve for each feature, and adds the curves up.
+    """Adds up one curve for each feature.
 
     Use it when effects are not linear, and each prediction must be easy to explain.
     """
@@ -264,9 +264,10 @@ class Tree(Model):
 
 
 class NaiveBayes(Model):
-    """Treats the features as independent and normally distributed within each class.
+    """Treats the features as independent.
 
-    Use it as a fast baseline, or when there are very few rows.
+    Use it as a fast baseline, or when there are very few rows. It assumes that each feature is normally
+    distributed within each class.
     """
 
     id = "naive_bayes"
@@ -306,9 +307,10 @@ class NaiveBayes(Model):
 
 
 class SupportVectors(Model):
-    """Separates the classes with a smooth boundary, using a radial basis function (RBF) kernel.
+    """Finds a smooth boundary between the classes.
 
-    Use it on small tables. It cannot be saved, because it would contain training rows.
+    Use it on small tables. It has a radial basis function (RBF) kernel. It cannot be saved, because it would
+    contain training rows.
     """
 
     id = "svm"
@@ -353,7 +355,7 @@ class SupportVectors(Model):
 
 
 class Neural(Model):
-    """Trains a small neural network with one hidden layer.
+    """Trains a network with one hidden layer.
 
     Use it on larger tables, when the features have smooth effects and interactions.
     """
