@@ -11,7 +11,7 @@ from .terminal import print_paragraph, print_table
 
 
 def scoring_settings_from(flags: Namespace) -> ScoringSettings:
-    if flags.top is not None and not (flags.top.isdecimal() and 0 < int(flags.top[:19])):
+    if flags.top is not None and not (flags.top.isdecimal() and int(flags.top[:19]) > 0):
         raise bad_value("--top", flags.top, Message("Use a whole number above 0, such as 300."))
     if flags.reasons not in map(str, range(MOST_REASONS + 1)):
         advice = Message("Use a whole number from 0 to {most}.", most=MOST_REASONS)

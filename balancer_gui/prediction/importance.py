@@ -24,7 +24,7 @@ def permutation_importance(
     groups: Mapping[str, Sequence[int]],
     progress: Progress,
 ) -> dict[str, float]:
-    """`groups` gives each column's features, which are shuffled together. The model must not know the rows."""
+    """`groups` gives each column's features, which are shuffled together. The rows must be unseen."""
     labels = [label for label in scored if (truth == label).any()]
     if not labels:
         return {}

@@ -30,7 +30,7 @@ _LARGE_SHIFT = 0.25
 
 
 def origins_of(result: Result, encoder: FeatureEncoder) -> dict[StageColumn, list[int]]:
-    """Return each column as it was first read or made, with the positions of the features that come from it."""
+    """Return each column as it was first read or made, with the positions of its features."""
     stages = [result.opened, *(outcome.after for outcome in result.outcomes)]
     origins = {
         position: result.last.columns[feature.name] for position, feature in enumerate(encoder.features)

@@ -17,13 +17,13 @@ from typing import IO, Any, Literal, Self
 
 import numpy as np
 import pyarrow as pa
-from pydantic import Field, JsonValue, NonNegativeInt, model_validator
+from pydantic import Field, FiniteFloat, JsonValue, NonNegativeInt, model_validator
 
 from .. import __version__
 from ..api.stored_model import StoredModel, stored_model_from
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.training.features import FeatureEncoder
-from ..engine.training.thresholds import Calibration
+from ..engine.training.thresholds import Sigmoid
 from ..messages import Message, Refusal
 from ..numerics.arrays import Floats
 from ..tables.settings import FrozenModel
@@ -67,14 +67,13 @@ class Decision(FrozenModel):
 
     rare: NonNegativeInt
     common: NonNegativeInt
-    slope: float
-    intercept: float
+    slope: FiniteFloat
+    intercept: FiniteFloat
     floor: float = Field(gt=0, lt=0.5)
-    threshold: float
+    threshold: FiniteFloat
 
     def risks(self, probabilities: Floats) -> Floats:
-        calibration = Calibration(self.slope, self.intercept, self.floor, np.empty(0))
-        return calibration.risks(probabilities[:, self.rare])
+        return Sigmoid(self.slope, self.intercept, self.floor).risks(probabilities[:, self.rare])
 
 
 class CrossValidation(FrozenModel):
@@ -206,7 +205,7 @@ class SavedModel:
         except (*_ARCHIVE_ERRORS, LookupError, TypeError, ValueError, OverflowError):
             raise Refusal.of(
                 "model_damaged",
-                "The file is damaged, or is not a Balancer model. Use another copy, or train the model again.",
+                "The file is damaged, or is not a Balancer model. Use another copy, or train it again.",
             ) from None
 
     @classmethod

@@ -32,7 +32,7 @@ def model_sentences(facts: ModelFacts) -> list[Message]:
         return [trained, quality]
     threshold = Message(
         "It flags a row as {rare!q} if the risk is {threshold:.1%} or more. Expect it to flag {share:.1%} of "
-        "the rows, to find {recall:.0%} of that class, and to be right about {precision:.0%} of those flagged.",
+        "the rows, to find {recall:.0%} of that class, and to be right in {precision:.0%} of its flags.",
         rare=str(facts.classes[facts.decision.rare]),
         threshold=facts.decision.threshold,
         share=scores.flagged_share or 0,

@@ -18,7 +18,7 @@ from .scoring import MOST_REASONS, Scoring, ScoringSettings
 
 
 class Predictor:
-    """This is a model that `balancer train` or the window saved. It can be pickled, and so sent to workers."""
+    """This is a model that `balancer train` or the window saved. It can be pickled for workers."""
 
     __module__ = "balancer_gui"
 

@@ -1,4 +1,4 @@
-"""Says which of a row's own values did most to give it its score. Like all that is exported, it is English."""
+"""Says which of a row's own values did most to give it its score. Like any export, it is English."""
 
 from collections.abc import Mapping
 

@@ -197,8 +197,9 @@ def _decision_and_scores(
         floor=calibration.floor,
         threshold=threshold.value,
     )
-    flagged = (threshold.found + threshold.false_alarms) / 1000
-    return decision, scores.but(recall=threshold.recall, precision=threshold.precision, flagged_share=flagged)
+    return decision, scores.but(
+        recall=threshold.recall, precision=threshold.precision, flagged_share=threshold.flagged_share
+    )
 
 
 def _plain_values(cells: pa.Array) -> Any:

@@ -134,7 +134,7 @@ class FeatureEncoder(FrozenModel):
         return matrix
 
     def encode_for_training(self, stage: Stage, rows: Block, classes: Ints) -> Floats:
-        """Encode real and synthetic rows. No row's rates count that row, or the real row that it came from."""
+        """Encode real and synthetic rows. No row's rates count that row, or its source row."""
         inputs = self.inputs_of(stage, rows)
         matrix = self.encode(inputs)
         rated = [at for at, feature in enumerate(self.categories, len(self.numbers)) if feature.rates]

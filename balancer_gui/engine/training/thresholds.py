@@ -72,12 +72,23 @@ class Threshold:
 
 
 @dataclass(frozen=True, eq=False)
-class Calibration:
+class Sigmoid:
     """Maps raw probabilities to risks, by a logistic regression of the true class on their logit."""
 
     slope: float
     intercept: float
     floor: float
+
+    def risks(self, raw: Floats) -> Floats:
+        scores = self.slope * _logit(raw, self.floor) + self.intercept
+        fitted = 1 / (1 + np.exp(-np.maximum(scores, -700)))
+        return (1 - _RAW_SHARE) * fitted + _RAW_SHARE * raw
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration(Sigmoid):
+    """This is a fitted sigmoid, with what is needed to choose a threshold on its risks."""
+
     rare_probabilities: Floats
     """These are the raw probabilities of the rare rows that it learned from, ascending, one for each row."""
     cut_points: Floats
@@ -95,12 +106,6 @@ class Calibration:
             intercept = math.log(is_rare.sum() / (~is_rare).sum())
         rare_probabilities = np.sort(raw[is_rare])[(repeats - 1) // 2 :: repeats]
         return cls(slope, intercept, floor, rare_probabilities, *_cut_points(raw))
-
-    def risks(self, raw: Floats) -> Floats:
-        from scipy.special import expit
-
-        fitted = expit(self.slope * _logit(raw, self.floor) + self.intercept)
-        return (1 - _RAW_SHARE) * fitted + _RAW_SHARE * raw
 
     def limit(
         self, miss_cost: float, min_recall: float | None, flag_share: float | None = None

@@ -45,7 +45,7 @@ class ScoreDialog(AnswerDialog):
         save: Callable[["ScoreDialog"], object] | None = None,
         unlabelled: Path | None = None,
     ) -> None:
-        """`save` is for a model that has no file yet. `unlabelled` is its table, if some rows have no class."""
+        """`save` is for a model that has no file yet. `unlabelled` is its table, if that has such rows."""
         super().__init__(parent, tr("Score new rows"))
         self._document = document
         self.summary = label(Message.join(model_sentences(facts)), wrap=True)
