@@ -119,6 +119,7 @@ class Scoring:
         """Return the chunk's rows with their predictions. With `top`, they wait for `top_rows`."""
         require_columns(self._from_file, table.columns, _NEEDS_ITS_COLUMNS)
         require_columns(self.settings.keep, table.columns)
+        self._require_numbers(table)
         cells: dict[str, pa.Array] = {}
         stage = self.replay.apply(table, cells)
         inputs = self._inputs_of(stage)
@@ -163,21 +164,31 @@ class Scoring:
         predictions = Predictions(np.arange(len(truth)), truth, probabilities, self._predicted(probabilities))
         return len(truth), Scores.of(predictions, (decision.rare,) if decision else tuple(present))
 
-    def _inputs_of(self, stage: Stage) -> Inputs:
-        encoder = self.saved.facts.encoder
-        require_columns([feature.name for feature in encoder.features], stage.columns, _NEEDS_ITS_COLUMNS)
-        inputs: Inputs = []
-        for number in encoder.numbers:
+    def _require_numbers(self, table: Table) -> None:
+        """Refuse text here, since a step would advise changing its options, which a saved model cannot."""
+        for column in self.saved.facts.inputs:
+            if (
+                column.typical is None
+                or column.is_made
+                or arrow.is_numeric(table.columns[column.name].values)
+            ):
+                continue
             try:
-                inputs.append(with_numeric_features(stage, [number.name]).real.numbers[number.name])
+                with_numeric_features(_stage_of(table, [column.name]), [column.name])
             except Refusal:
                 template = Message(
                     "Column {name!q} contains text, but it had numbers when the model was trained. Fix the "
                     "file, or treat the text as missing."
                 )
-                raise Refusal.of(
-                    "text_for_model", template, name=number.name, flag="--missing COLUMN=VALUE"
-                ) from None
+                flag = "--missing COLUMN=VALUE"
+                raise Refusal.of("text_for_model", template, name=column.name, flag=flag) from None
+
+    def _inputs_of(self, stage: Stage) -> Inputs:
+        encoder = self.saved.facts.encoder
+        require_columns([feature.name for feature in encoder.features], stage.columns, _NEEDS_ITS_COLUMNS)
+        names = [number.name for number in encoder.numbers]
+        numbers = with_numeric_features(stage, names).real.numbers
+        inputs: Inputs = [numbers[name] for name in names]
         for category in encoder.categories:
             inputs.append(category.positions_of(block_cells(stage, stage.real, category.name)))
         return inputs
@@ -201,8 +212,7 @@ class Scoring:
     def _copied_columns(self, table: Table) -> Output:
         """Return them as they came in. If there is none, the table has one that its `kinds` leave out."""
         names = self.copied_names(table.columns)
-        columns = {name: table.columns[name] for name in names or list(table.columns)[:1]}
-        stage = first_stage(replace(table, columns=columns, roles=dict.fromkeys(columns, "carried")))
+        stage = _stage_of(table, names or list(table.columns)[:1])
         output = output_of(stage, [stage.real], {})
         kinds = {name: output.kinds[name] for name in names}
         return replace(output, kinds=kinds, labels={}, weights=None)
@@ -282,6 +292,11 @@ class Scoring:
             parts = list(in_parallel(explain, self._parts(len(classes))))
         contributions = np.concatenate([np.empty((0, len(self.saved.facts.inputs))), *parts])
         return reasons_for(self.saved, contributions, scored.cells, self.settings.reasons)
+
+
+def _stage_of(table: Table, names: Sequence[str]) -> Stage:
+    columns = {name: table.columns[name] for name in names}
+    return first_stage(replace(table, columns=columns, roles=dict.fromkeys(columns, "carried")))
 
 
 def score_file(

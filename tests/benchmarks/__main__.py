@@ -17,6 +17,7 @@ PARTS = (
     "process",
     "wide",
     "evaluation",
+    "predicting",
     "drawing",
     "pauses",
     "growth",

@@ -141,7 +141,7 @@ class FeatureEncoder(FrozenModel):
         if not rated:
             return matrix
         real_inputs = self.inputs_of(stage, stage.real)
-        by_id = np.random.default_rng(0).integers(_RATE_FOLDS, size=stage.source_rows)
+        by_id = np.random.default_rng(0).permutation(stage.source_rows) % _RATE_FOLDS
         folds = by_id[stage.lineage.ancestors(rows.ids)]
         for fold in range(_RATE_FOLDS):
             others = np.where(by_id[stage.real.ids] == fold, MISSING_CODE, stage.real.labels)

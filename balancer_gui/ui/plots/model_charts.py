@@ -59,7 +59,7 @@ class DriversChart(_BarList):
     def __init__(self, facts: ModelFacts) -> None:
         falls = {column.name: column.importance or 0 for column in drivers_of(facts)}
         largest = max(falls.values(), default=1)
-        lines = [(0, name, fall / largest, number_text(fall, ".3f")) for name, fall in falls.items()]
+        lines = [(0, name, fall / largest, str(number_text(fall, ".3f"))) for name, fall in falls.items()]
         super().__init__(tr("What drives the predictions"), lines, 0.4)
 
 
