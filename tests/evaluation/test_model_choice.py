@@ -8,8 +8,11 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 from balancer_gui import Refusal
 from balancer_gui.api import Model
@@ -63,8 +66,13 @@ class OneColumn:
         return np.column_stack([1 - risks, risks])
 
 
-def one_column_each():
-    return catalogue_with(**{name: lambda at=at: OneColumn(at) for at, name in enumerate(SIMPLEST_FIRST)})
+LEARNERS = {
+    "linear": LogisticRegression,
+    "additive": GaussianNB,
+    "trees": lambda: DecisionTreeClassifier(min_samples_leaf=10, random_state=0),
+    "boosting": lambda: KNeighborsClassifier(15),
+}
+"""These are quick, and they learn, so that a fold's rows can affect the other folds' scores."""
 
 
 def broken():
@@ -80,7 +88,7 @@ def ring(rows=400):
 
 @pytest.mark.slow
 def test_on_pure_noise_the_best_model_scores_as_chance_does():
-    catalogue = one_column_each()
+    catalogue = catalogue_with(**LEARNERS)
     reported, highest, unchosen, roc_aucs = [], [], [], []
     for seed in range(60):
         assessment = assess(run(blobs([240, 60], columns=4, seed=seed, apart=0)), catalogue, BEST)
@@ -89,35 +97,56 @@ def test_on_pure_noise_the_best_model_scores_as_chance_does():
         highest.append(max(assessment.choice.pr_aucs.values()))
         unchosen.append(np.mean(list(assessment.choice.pr_aucs.values())))
     assert np.mean(roc_aucs) == pytest.approx(0.5, abs=0.02)
-    assert np.mean(reported) == pytest.approx(np.mean(unchosen), abs=0.012)
+    assert np.mean(reported) == pytest.approx(np.mean(unchosen), abs=0.008)
     assert np.mean(highest) > np.mean(reported) + 0.02
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("split", [{}, {"in_order": True}], ids=["random", "in order"])
-def test_each_fold_has_the_scores_of_the_model_that_other_folds_chose(split):
-    table = blobs([240, 60], columns=4, seed=1, apart=0).sample(frac=1, random_state=0)
+def test_each_fold_has_the_scores_of_the_model_that_was_chosen_without_it(split):
+    table = blobs([240, 60], columns=4, seed=3, apart=0).sample(frac=1, random_state=0)
     result = run(table, **split)
-    catalogue = one_column_each()
+    catalogue = catalogue_with(**LEARNERS)
     settings = replace(BEST, repeats=2)
     best = assess(result, catalogue, settings)
     alone = {
         name: assess(result, catalogue, replace(settings, model=name)).candidate for name in SIMPLEST_FIRST
     }
-    scores = np.array([candidate.by_fold["pr_auc"] for candidate in alone.values()])
     assert len(set(best.choice.by_fold)) > 1
+    features = table.iloc[:, :4].to_numpy()
+    truth = (table["label"] == "b").to_numpy()
+    usable = best.folds.usable
+
+    def inner_score(make, outer, inner):
+        trained = outer.trained & inner.trained
+        fitted = make_pipeline(StandardScaler(), make()).fit(features[trained], truth[trained])
+        risks = fitted.predict_proba(features[inner.tested])[:, 1]
+        return metrics.average_precision_score(truth[inner.tested], risks)
+
     for at, name in enumerate(best.choice.by_fold):
-        others = (
-            range(at) if split else [other for other in range(10) if other != at and other // 5 == at // 5]
-        )
-        means = scores[:, others].mean(axis=1) if others else np.zeros(4)
+        outer = usable[at]
+        others = [
+            fold
+            for fold in usable[: at if split else None]
+            if fold.repeat == outer.repeat and fold is not outer
+        ]
+        totals = [sum(inner_score(make, outer, fold) for fold in others) for make in LEARNERS.values()]
+        means = np.array(totals) / max(len(others), 1)
         assert name == SIMPLEST_FIRST[np.argmax(means >= means.max() - 0.01)]
         assert best.candidate.by_fold["pr_auc"][at] == alone[name].by_fold["pr_auc"][at]
         if others:
-            from_end = at - scores.shape[1]
+            from_end = at - len(usable)
             risks = best.candidate.risks.scored[from_end].rare
             assert risks.tolist() == alone[name].risks.scored[from_end].rare.tolist()
     own = alone[best.model.entry.id].risks.calibration
     assert best.candidate.risks.calibration.rare_probabilities.tolist() == own.rare_probabilities.tolist()
+
+
+@pytest.mark.parametrize("rare", [2, 3])
+def test_a_tiny_class_that_leaves_little_to_choose_by_is_still_scored(rare):
+    catalogue = catalogue_with(linear=LogisticRegression, trees=GaussianNB)
+    assessment = assess(run(blobs([60, rare]), step("random_over")), catalogue, BEST)
+    assert len(assessment.choice.by_fold) == len(assessment.candidate.folds) == rare
 
 
 def test_a_tie_goes_to_the_simpler_model_and_a_failing_one_is_left_out():
