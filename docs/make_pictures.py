@@ -15,6 +15,7 @@ sys.path.insert(0, str(DOCS.parent))
 
 def main(folder: Path) -> None:
     from balancer_gui.ui.dialogs.export_dialog import ExportDialog
+    from balancer_gui.ui.dialogs.score_dialog import ScoreDialog
     from balancer_gui.ui.window import Window
     from tests.support import GYM
     from tests.ui.analyst import Analyst
@@ -60,6 +61,9 @@ def main(folder: Path) -> None:
     analyst.click(analyst.tab(analyst.space.evaluation).evaluate)
     analyst.press("Split by date", analyst.space.evaluation)
     save("evaluation", analyst.space.tabs)
+    analyst.click(analyst.space.evaluation.score)
+    save("score", analyst.dialog(ScoreDialog))
+    analyst.dialog(ScoreDialog).reject()
     view = analyst.tab(analyst.space.distributions)
     analyst.pick(view.column, "spent")
     analyst.click(view.compare)

@@ -33,7 +33,11 @@ def model_tab(analyst, folder, frame, *methods):
 @pytest.mark.slow
 def test_models_are_compared_and_the_recommended_one_is_chosen(analyst, tmp_path):
     view = model_tab(analyst, tmp_path, ring(200))
-    assert list(filter(view.isAncestorOf, controls(analyst.window))) == [view.evaluate, view.controls.more]
+    assert list(filter(view.isAncestorOf, controls(analyst.window))) == [
+        view.evaluate,
+        view.controls.more,
+        view.score,
+    ]
     analyst.click(view.controls.more)
     count = len(analyst.document.plugins.catalogue.models)
     assert f"train {count} models" in view.controls.compare_models.toolTip()

@@ -17,6 +17,7 @@ PAGES = (
     "preparing",
     "choosing-a-method",
     "evaluating",
+    "predicting",
     "methods",
     "files",
     "recipes",
