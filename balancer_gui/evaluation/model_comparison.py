@@ -110,7 +110,7 @@ class ModelComparison:
     def table(self) -> TextTable:
         """Tabulate the rows under a header. A recipe with no balancing needs no column for it."""
         steps = Message("{steps}", steps=self.balancing)
-        balancing = [Message("Balancing")] if self.balancing else []
+        balancing: list[Text] = [Message("Balancing")] if self.balancing else []
         table: TextTable = [[Message("Model"), *balancing, *_MEASURES.values()]]
         for row in self.rows:
             cells: dict[str, Text] = {name: number_text(row.scores[name], ".3f") for name in _MEASURES}

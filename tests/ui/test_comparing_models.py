@@ -1,6 +1,7 @@
 """These tests compare and choose models on the Model tab, and set a threshold by a share of rows."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -61,10 +62,12 @@ def test_a_comparison_of_models_fits_a_small_window_in_a_longer_language(start, 
     monkeypatch.setattr(languages, "_program_language", pseudo_language.install())
     analyst = start()
     analyst.window.resize(*SMALLEST_WINDOW)
-    view = model_tab(analyst, tmp_path, ring(200), "smote")
+    view = model_tab(
+        analyst, tmp_path, ring(200).assign(joined=pd.date_range("2020-01-01", periods=200)), "smote"
+    )
     analyst.click(view.controls.more)
     analyst.click(view.controls.compare_models)
-    assert view.models.isVisible()
+    assert view.models.warnings.isVisible()
     assert cut_off(analyst.window) == []
     assert view.findChild(QScrollArea).verticalScrollBar().maximum() == 0
 

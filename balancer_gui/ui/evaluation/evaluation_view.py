@@ -339,10 +339,8 @@ class EvaluationView(QWidget):
         has_details = has_answer and self.details.isChecked()
         self.question.setVisible(not has_answer and not has_models)
         self.controls.setVisible(not is_running)
-        self.controls.follow_answer(
-            has_answer or has_models,
-            (has_answer and not self.stale.text()) or (has_models and self.models.use.isEnabled()),
-        )
+        is_current = (has_answer and not self.stale.text()) or (has_models and self.models.use.isEnabled())
+        self.controls.follow_answer(has_answer, is_current, has_models)
         self.models_outline.setVisible(bool(self.models_outline.text()))
         self.models.setVisible(has_models and not has_details)
         self._refusal.setVisible(bool(self.message.text()) and not is_running)

@@ -13,7 +13,7 @@ from ..theme import colours
 from ..widgets import button, column, label, row
 
 _MOST_ROWS = 6
-_CURVES_HEIGHT = 200
+_CURVES_HEIGHT = 170
 
 
 class ModelsPanel(QWidget):

@@ -37,6 +37,7 @@ class RunPanel(QWidget):
         self._outline: Outline | None = None
         self._has_answer = False
         self._is_current = False
+        self._shows_outline = True
         self.outline = label(wrap=True)
         self.evaluate = button("", partial(start, False), primary=True)
         """If the recipe has no step to judge, this button compares methods, and says so."""
@@ -69,10 +70,14 @@ class RunPanel(QWidget):
         """This says what a comparison of models will run."""
         return self._outline.models if self._outline else ""
 
-    def follow_answer(self, has_answer: bool, is_current: bool) -> None:
-        """While an up-to-date answer is on show, hide the outline and make the button an ordinary one."""
-        self._has_answer = has_answer
+    def follow_answer(self, has_answer: bool, is_current: bool, has_models: bool) -> None:
+        """While an up-to-date answer is on show, hide the outline and make the button an ordinary one.
+
+        Above a comparison of models, the outline is hidden too, since it would seem to describe that.
+        """
+        self._has_answer = has_answer or has_models
         self._is_current = is_current
+        self._shows_outline = not is_current and not has_models
         self._show()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -112,8 +117,8 @@ class RunPanel(QWidget):
         self.compare.setVisible(has_steps and offers_comparisons)
         self.compare_models.setVisible(offers_comparisons)
         self.compare_models.setToolTip(tooltip(self.models_outline))
-        self.outline.setVisible(not self._is_current)
-        self.evaluate.setToolTip(tooltip(self.outline.text() if self._is_current else ""))
+        self.outline.setVisible(self._shows_outline)
+        self.evaluate.setToolTip(tooltip("" if self._shows_outline else self.outline.text()))
         set_primary(self.evaluate, not self._is_current)
 
 
