@@ -261,7 +261,8 @@ def _evaluation(evaluation: Evaluation, test: FinalTest | None) -> Iterator[str]
     yield tr("Every step that learns from the data or resamples it was fitted inside each fold.")
     yield tr(
         "For the model, numeric features were standardised, and their missing values were replaced by the "
-        "mean. Categorical features were one-hot encoded, using the 30 most frequent categories of each."
+        "mean. Categorical features were one-hot encoded, or replaced by cross-fitted class rates if they "
+        "had more than 30 categories."
     )
     yield from (note.text for note in evaluation.notes)
     yield tr(

@@ -149,8 +149,8 @@ class EvaluationView(QWidget):
         sections.addStretch()
         area = scroll_area(tr("Evaluation"))
         area.setWidget(as_widget(sections))
-        about = label(tr("Train the model on all rows, and use it on other rows."), "muted", wrap=True)
-        self._prediction = as_widget(row(about, self.score, margin=4, grow=about))
+        about = label(tr("Train the model on this table, and predict the class of other rows."), "muted", wrap=True)
+        self._prediction = as_widget(row(self.score, about, margin=10, spacing=10, grow=about))
         column(area, self._prediction, on=self, spacing=0, grow=area)
 
     def _submit(self, compare: bool, on_test: bool, result: Result) -> None:
@@ -375,11 +375,8 @@ class EvaluationView(QWidget):
         has_details = has_answer and self.details.isChecked()
         self.question.setVisible(not has_answer and not has_models)
         self.controls.setVisible(not is_running)
-        self._prediction.setVisible(not is_running and not has_details)
-        self.controls.follow_answer(
-            has_answer or has_models,
-            (has_answer and not self.stale.text()) or (has_models and self.models.use.isEnabled()),
-        )
+        is_current = (has_answer and not self.stale.text()) or (has_models and self.models.use.isEnabled())
+        self.controls.follow_answer(has_answer, is_current, has_models)
         self.models_outline.setVisible(bool(self.models_outline.text()))
         self.models.setVisible(has_models and not has_details)
         self._refusal.setVisible(bool(self.message.text()) and not is_running)
