@@ -84,6 +84,7 @@ class ScoreDialog(AnswerDialog):
     def show_saved(self, text: Text) -> None:
         self._saved.setText(str(text))
         self._saved.show()
+        self._fit_screen()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if [url.isLocalFile() for url in event.mimeData().urls()] == [True]:

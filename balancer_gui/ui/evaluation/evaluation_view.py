@@ -375,6 +375,7 @@ class EvaluationView(QWidget):
         has_details = has_answer and self.details.isChecked()
         self.question.setVisible(not has_answer and not has_models)
         self.controls.setVisible(not is_running)
+        self._prediction.setVisible(not is_running and not has_details)
         is_current = (has_answer and not self.stale.text()) or (has_models and self.models.use.isEnabled())
         self.controls.follow_answer(has_answer, is_current, has_models)
         self.models_outline.setVisible(bool(self.models_outline.text()))
