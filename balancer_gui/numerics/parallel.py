@@ -31,9 +31,10 @@ def in_parallel(
     progress: OnProgress = lambda _share: None,
     *,
     worthwhile: bool = True,
+    most_threads: int | None = None,
 ) -> Iterator[Result]:
     """Yield `work(item)` in order. Only a few items run ahead, so memory is bounded and Cancel is quick."""
-    threads = min(thread_count(), len(items)) if worthwhile else 1
+    threads = min(thread_count(), len(items), most_threads or len(items)) if worthwhile else 1
     if threads <= 1:
         for done, item in enumerate(items):
             progress(done / len(items))
@@ -50,6 +51,18 @@ def in_parallel(
             yield ahead.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def read_ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """Yield the items, while another thread makes the next one. None is not an item."""
+    if thread_count() == 1:
+        yield from items
+        return
+    with ThreadPoolExecutor(1, "balancer-part") as pool:
+        coming = pool.submit(copy_context().run, next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(copy_context().run, next, items, None)
+            yield item
 
 
 def slices(total: int, size: int) -> list[slice]:

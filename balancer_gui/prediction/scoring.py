@@ -15,7 +15,7 @@ from ..engine.plugins.catalogue import Catalogue
 from ..engine.replay import Replay
 from ..engine.stages.cell_values import block_cells, with_numeric_features
 from ..engine.stages.stage import Stage, first_stage
-from ..engine.training.features import Inputs, positions_among
+from ..engine.training.features import CategoryFeature, Inputs, positions_among
 from ..engine.training.plan_trainer import Predictions
 from ..evaluation.scores import Scores
 from ..messages import Message, Note, Refusal
@@ -189,9 +189,11 @@ class Scoring:
         names = [number.name for number in encoder.numbers]
         numbers = with_numeric_features(stage, names).real.numbers
         inputs: Inputs = [numbers[name] for name in names]
-        for category in encoder.categories:
-            inputs.append(category.positions_of(block_cells(stage, stage.real, category.name)))
-        return inputs
+
+        def positions(category: CategoryFeature) -> Ints:
+            return category.positions_of(block_cells(stage, stage.real, category.name))
+
+        return [*inputs, *in_parallel(positions, encoder.categories, worthwhile=len(stage) > 10_000)]
 
     def _parts(self, count: int) -> list[slice]:
         return slices(count, max(_CELLS_AT_ONCE // self.saved.model.feature_count, 16))

@@ -2,6 +2,7 @@
 
 import io
 import tempfile
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, Self, TypeVar
@@ -20,6 +21,7 @@ class Spool:
 
     def __enter__(self) -> Self:
         self._arrays: list[SpooledArray] = []
+        self._lock = threading.Lock()
         with refusing_a_full_disk():
             self._file = tempfile.TemporaryFile(prefix="balancer-")
         return self
@@ -29,8 +31,8 @@ class Spool:
             self._file.close()
 
     def new_array(self) -> "SpooledArray":
-        self._arrays.append(SpooledArray(self))
-        return self._arrays[-1]
+        self._arrays.append(array := SpooledArray(self))
+        return array
 
     @property
     def sizes(self) -> list[int]:
@@ -40,7 +42,7 @@ class Spool:
     def put(self, values: pa.Array) -> Callable[[], pa.Array]:
         """Store the values, and return a function that loads them."""
         batch = pa.record_batch([values], ["values"])
-        with refusing_a_full_disk():
+        with self._lock, refusing_a_full_disk():
             start = self._file.seek(0, io.SEEK_END)
             with pa.ipc.new_stream(self._file, batch.schema) as writer:
                 writer.write_batch(batch)
@@ -48,8 +50,11 @@ class Spool:
             size = self._file.tell() - start
 
         def get() -> pa.Array:
-            self._file.seek(start)
-            return pa.ipc.open_stream(self._file.read(size)).read_next_batch()[0]
+            data = pa.allocate_buffer(size)  # Arrow reuses its memory, which is faster than getting more.
+            with self._lock:
+                self._file.seek(start)
+                self._file.readinto(data)
+            return pa.ipc.open_stream(data).read_next_batch()[0]
 
         return get
 

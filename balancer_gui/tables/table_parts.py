@@ -12,7 +12,7 @@ import pyarrow as pa
 from ..batches.batch import Kind
 from ..messages import Message, Note, Refusal, ShortList, command_line, in_quotes
 from ..numerics import arrow
-from ..numerics.parallel import slices
+from ..numerics.parallel import in_parallel, slices
 from ..numerics.progress import SILENT, Progress
 from .columns.codebook import Codebook
 from .columns.column_reader import ColumnReader
@@ -80,6 +80,20 @@ class _ColumnSummary:
         return next((note for note in self.notes if note.kind in ("percentages", "currency_sign")), None)
 
 
+class _LazyColumn(SourceColumn):
+    """Its values may be given as a `SpooledArray`, since most who ask for a column want only its kind."""
+
+    @property
+    def values(self) -> pa.Array:
+        if isinstance(stored := vars(self)["stored"], SpooledArray):
+            vars(self)["stored"] = stored.whole()
+        return vars(self)["stored"]
+
+    @values.setter
+    def values(self, values: pa.Array | SpooledArray) -> None:
+        vars(self)["stored"] = values
+
+
 class _SpooledColumns(MutableMapping[str, SourceColumn]):
     """Stores each column's values on disk, cut into `parts`, and keeps only its summary in memory."""
 
@@ -99,7 +113,7 @@ class _SpooledColumns(MutableMapping[str, SourceColumn]):
         )
 
     def __getitem__(self, name: str) -> SourceColumn:
-        return self._column(name, self.arrays[name].whole(), with_notes=True)
+        return self._column(name, self.arrays[name], with_notes=True)
 
     def __delitem__(self, name: str) -> None:
         del self.arrays[name], self.summaries[name]
@@ -110,46 +124,47 @@ class _SpooledColumns(MutableMapping[str, SourceColumn]):
     def __len__(self) -> int:
         return len(self.summaries)
 
+    def put_in_order(self, names: list[str]) -> None:
+        self.arrays = {name: self.arrays[name] for name in names}
+        self.summaries = {name: self.summaries[name] for name in names}
+
     def part(self, position: int) -> dict[str, SourceColumn]:
         chunks = ((name, values.chunk(position)) for name, values in self.arrays.items())
         return {name: self._column(name, chunk, with_notes=not position) for name, chunk in chunks}
 
-    def _column(self, name: str, values: pa.Array, with_notes: bool) -> SourceColumn:
+    def _column(self, name: str, values: pa.Array | SpooledArray, with_notes: bool) -> SourceColumn:
         summary = self.summaries[name]
         notes = summary.notes if with_notes else ()
-        return SourceColumn(name, summary.kind, values, summary.decimal, notes, summary.codebook)
+        return _LazyColumn(name, summary.kind, values, summary.decimal, notes, summary.codebook)
 
 
 class _SpoolingTableMaker(TableMaker):
-    """Reads columns to disk and caches nothing, so that only one column is in memory at a time."""
+    """Reads columns to disk and caches nothing, so that only two columns are in memory at a time."""
 
     def __init__(self, sheet: Sheet, spool: Spool, part_rows: int) -> None:
         super().__init__(sheet)
         self.columns = _SpooledColumns(spool, slices(len(sheet), part_rows))
 
     def _reader(self, name: str, settings: TableSettings) -> ColumnReader:
-        reader = super()._reader(name, settings)
-        self._readers.clear()
-        return reader
+        return TableMaker(self.sheet)._reader(name, settings)
 
     def _read_columns(self, settings: TableSettings, progress: Progress) -> _SpooledColumns:
         marks: set[DecimalMark] = set()
-        unsettled = []
 
-        def read(name: str) -> None:
+        def read(name: str) -> tuple[set[DecimalMark], bool]:
+            """Store the column. Return the decimal marks that it proves, and whether it needs the others'."""
             reader = self._reader(name, settings)
-            marks.update(reader.proven_marks)
-            if reader.numbers and reader.numbers.ambiguous_cell:
-                unsettled.append(name)
-            self.columns[name] = self._column(reader, marks, settings)
-            self._columns.clear()
+            self.columns[name] = TableMaker(self.sheet)._column(reader, marks, settings)
+            return reader.proven_marks, bool(reader.numbers and reader.numbers.ambiguous_cell)
 
-        for done, name in enumerate(self.sheet.columns):
-            progress(done / len(self.sheet.columns))
-            read(name)
-        for name in list(unsettled):  # The other columns' decimal marks are known only after the first pass.
-            progress(1)
-            read(name)
+        names = list(self.sheet.columns)
+        found = list(in_parallel(read, names, progress, most_threads=2))
+        marks.update(*(proven for proven, _ in found))
+        for name, (_, is_unsettled) in zip(names, found, strict=True):
+            if is_unsettled:
+                progress(1)
+                read(name)
+        self.columns.put_in_order(names)
         return self.columns
 
 

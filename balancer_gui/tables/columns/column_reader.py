@@ -157,7 +157,13 @@ class ColumnReader:
             notes = (*notes, self.notes.bytes_kept())
         elif not (kind or notes or self.cells.typed) and (unit := likely_unit(values)):
             notes = (self.notes.amounts_with_a_unit(unit),)
-        return SourceColumn(self.name, kind or likely_kind.kind_of_non_numbers(values), values, notes=notes)
+        column = SourceColumn(self.name, kind or "category", values, notes=notes)
+        if (
+            kind is None
+            and (guess := likely_kind.kind_of_non_numbers(values, lambda: len(column.levels))) != "category"
+        ):
+            return replace(column, kind=guess)
+        return column
 
     def _as_category(self, numbers: Numbers) -> SourceColumn:
         """Make a category of numbers, or of text if numbers would drop a label or join 1.1 and 1.10."""

@@ -93,6 +93,8 @@ def with_one_spelling(
 
 def with_labels(column: SourceColumn, labels: Mapping[str, str | None], *notes: Note) -> SourceColumn:
     """Return the column with these labels replaced, and with the notes. None makes a missing value."""
+    if not labels and not notes:
+        return column  # A copy would have to find its levels again.
     notes = (*column.notes, *notes)
     if not labels:
         return replace(column, notes=notes)

@@ -1,5 +1,7 @@
 """Guesses from a column's values whether it holds numbers, integers, categories, dates or free text."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -50,7 +52,8 @@ def kind_of_numbers(values: pa.Array) -> Kind:
     return "category" if np.nanmin(numbers) == 0 and np.nanmax(numbers) == 1 else "integer"
 
 
-def kind_of_non_numbers(values: pa.Array) -> Kind:
+def kind_of_non_numbers(values: pa.Array, count_levels: Callable[[], int] | None = None) -> Kind:
+    """`count_levels` also sorts them, which a category needs anyway. It is used if the first cells repeat."""
     if pa.types.is_boolean(values.type):
         return "category"
     if not arrow.is_text(values):
@@ -58,7 +61,10 @@ def kind_of_non_numbers(values: pa.Array) -> Kind:
     if holds_dates(values):
         return "date"
     filled = len(values) - values.null_count
-    distinct = pc.count_distinct(values).as_py()
+    if count_levels and len(values) > 1000 and pc.count_distinct(values[:1000]).as_py() < 500:
+        distinct = count_levels()
+    else:
+        distinct = pc.count_distinct(values).as_py()
     mostly_different = distinct > filled * (0.9 if filled <= 100 else 0.5) and filled >= 5
     wordy = distinct > 50 and pc.mean(pc.utf8_length(values)).as_py() > 60
     return "text" if mostly_different or wordy or not filled else "category"

@@ -20,6 +20,7 @@ import pyarrow as pa
 from ...messages import Message, Refusal
 from ...numerics import arrow
 from ...numerics.arrays import Flags, Ints
+from ...numerics.parallel import read_ahead
 from ...numerics.progress import SILENT, Progress
 from ..formats import Formats, reader_of
 from ..settings import Reading
@@ -176,7 +177,7 @@ def _text_sections(
 ) -> Iterator[Section]:
     """Yield the sections of delimited text. Each after the first is read under a copy of the header."""
     split = split_text(text, source, reading, SILENT, PART_BYTES)
-    parts = _PartQueue(split.grids)
+    parts = _PartQueue(read_ahead(split.grids))
     names: list[str] = []
     header: list[Grid] = []
     while parts.ahead:
