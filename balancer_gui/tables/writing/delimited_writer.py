@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
 from typing import IO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -111,13 +113,15 @@ def encode_rows(
         groups[str(column.type) if can_join else position].append(position)
 
     def block(batch: pa.RecordBatch) -> memoryview:
-        columns = batch.columns
+        texts: dict[int, pa.Array] = {}
         for group in groups.values():
-            alike = [columns[position] for position in group]
-            joined = pa.concat_arrays(alike) if len(alike) > 1 else alike[0]
-            texts = arrow.split_evenly(format_cells(names[group[0]], joined), len(group))
-            for position, text in zip(group, texts, strict=True):
-                columns[position] = text
+            format_group = partial(format_cells, names[group[0]])
+            if len(group) == 1:
+                texts[group[0]] = format_group(batch.column(group[0]))
+                continue
+            joined = pa.concat_arrays(batch.select(group).columns)
+            texts |= _joined_neighbours(joined, group, format_group, separator, missing)
+        columns = [texts[position] for position in sorted(texts)]
         columns[-1] = concatenate(columns[-1].fill_null(missing), "\n")
         rows = pc.binary_join_element_wise(
             *columns, arrow.text(separator), null_handling="replace", null_replacement=missing
@@ -125,6 +129,31 @@ def encode_rows(
         return arrow.raw_bytes(rows).data
 
     return in_parallel(block, table.to_batches(max(100, _CELLS_AT_ONCE // table.num_columns)), progress)
+
+
+def _joined_neighbours(
+    cells: pa.Array,
+    positions: list[int],
+    format_cells: Callable[[pa.Array], pa.Array],
+    separator: str,
+    missing: str,
+) -> dict[int, pa.Array]:
+    """Return the text of each run of adjacent columns, by the position of the run's first column.
+
+    `cells` holds the columns at these `positions`, end to end.
+    """
+    rows = len(cells) // len(positions)
+    firsts = np.flatnonzero(np.diff(positions, prepend=-2) > 1)
+    widths = np.diff(firsts, append=len(positions))
+    by_column = np.arange(len(cells)).reshape(len(positions), rows)
+    order = np.concatenate([run.T.ravel() for run in np.split(by_column, firsts[1:])])
+    text = format_cells(cells.take(order))
+    text = text.fill_null(missing) if text.null_count else text
+    ends = np.append(0, np.repeat(widths, rows).cumsum())
+    runs = pc.binary_join(pa.LargeListArray.from_arrays(ends, text), arrow.text(separator))
+    return dict(
+        zip((positions[first] for first in firsts), arrow.split_evenly(runs, len(firsts)), strict=True)
+    )
 
 
 def _quoted_where(text: pa.Array, pattern: str) -> pa.Array:
