@@ -152,9 +152,10 @@ def _use_shown_text(values: list[Any], codes: Ints, scan: SheetScan, top: int, c
 
 
 def _text_cells(values: list[Any], codes: Ints, metadata: ColumnMetadata) -> Cells:
-    is_number = np.array([type(value) in (float, int) for value in values])
-    has_times = bool(np.array([type(value) is datetime.datetime for value in values])[codes].any())
-    objects = np.array(values, object)
+    objects = np.fromiter(values, object, len(values))
+    types = np.fromiter(map(type, values), object, len(values))
+    is_number = np.isin(types, np.array([float, int]))
+    has_times = bool((types == datetime.datetime)[codes].any())
     others = pa.array([_cell_text(value, has_times) for value in objects[~is_number]], arrow.TEXT)
     texts = pa.concat_arrays([as_text(pa.array(objects[is_number].astype(float))), others])
     return Cells(texts.take(partition_positions(is_number)[codes]), is_number[codes], metadata=metadata)

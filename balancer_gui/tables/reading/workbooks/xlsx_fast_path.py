@@ -93,7 +93,7 @@ class CellBlock:
             return None
         data = np.frombuffer(xml[start:end].strip() + _PADDING, np.uint8)
         cells = _find_all(_CELL_START.encode(), data)
-        tags = np.concatenate([_find_all(b"<row", data), _find_all(b"</row", data)])
+        tags = _find_row_tags(data)
         addresses = cells + len(_CELL_START)
         columns, row_starts = _parse_integers(data, addresses, string.ascii_uppercase, lowest=1, longest=3)
         rows, content_starts = _parse_integers(data, row_starts, string.digits, lowest=0, longest=7)
@@ -101,7 +101,7 @@ class CellBlock:
         if cuts[0] or (len(cells) and min(rows.min(), columns.min()) < 1):
             return None
         pieces = pa.Array.from_buffers(_XML, len(cuts) - 1, [None, pa.py_buffer(cuts), pa.py_buffer(data)])
-        row_tags = pieces.take(np.searchsorted(cuts, np.sort(tags)))
+        row_tags = pieces.take(np.searchsorted(cuts, tags))
         coded = pieces.take(np.searchsorted(cuts, cells) + 1).dictionary_encode()
         if not (arrow.matches(row_tags, _ROW_TAG).all() and arrow.matches(coded.dictionary, _CONTENT).all()):
             return None
@@ -117,6 +117,13 @@ def _find_all(text: bytes, data: _Bytes) -> Ints:
     for offset in range(1, last):
         found = found[data[found + offset] == text[offset]]
     return found
+
+
+def _find_row_tags(data: _Bytes) -> Ints:
+    """Return where each `<row` and `</row` starts. Looking back from the first byte finds the padding."""
+    names = _find_all(b"row", data)
+    starts = names - 1 - (data[names - 1] == ord("/"))
+    return np.asarray(starts[data[starts] == ord("<")])
 
 
 def _parse_integers(data: _Bytes, at: Ints, digits: str, lowest: int, longest: int) -> tuple[Ints, Ints]:

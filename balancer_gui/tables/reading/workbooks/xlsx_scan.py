@@ -21,6 +21,8 @@ from .sheet_scan import SheetScan, early_date, padded_digits, shows_a_day
 from .xlsx_fast_path import CellBlock, XmlBlock
 
 BLOCK_BYTES = 2**19
+_SAMPLED_BLOCKS = 2
+"""These first blocks show the number formats. Later ones are twice as large, which is faster."""
 
 _WORKBOOK = "xl/workbook.xml"
 _CELL = rb"<(?:\w+:)?c(?=\s)"
@@ -63,7 +65,7 @@ def scan_xlsx(
         scanner.find_shown_text(xml, contents)
         scanner.find_formulas(xml, contents)
         scanner.find_hidden(xml if cells is None else cells.before + cells.row_tags + cells.after)
-        if scanner.formats and index < 2:
+        if scanner.formats and index < _SAMPLED_BLOCKS:
             numbers = _NUMBER.findall(xml)
             formats.update((column, scanner.formats.get(style, "")) for column, _, style in numbers)
     scan.formats = {column_position(column): code for (column, code), _ in reversed(formats.most_common())}
@@ -89,7 +91,8 @@ class _Scanner:
     def count_filled(self, xml: bytes, cells: CellBlock | None) -> None:
         if cells is not None:
             columns = np.flatnonzero(np.bincount(cells.columns)).tolist()
-            self.scan.add_filled(len(cells.rows), np.unique(cells.rows).tolist(), columns)
+            starts_a_row = np.diff(cells.rows, prepend=-1) != 0
+            self.scan.add_filled(len(cells.rows), cells.rows[starts_a_row].tolist(), columns)
         else:
             addresses = _FILLED.findall(xml)
             rows = [int(row) - 1 for row in {row for _, row in addresses}]
@@ -127,8 +130,14 @@ def _with_cells(blocks: Iterator[XmlBlock]) -> Iterator[tuple[bytes, CellBlock |
             xml = block.xml
             if cells is None and _WITHOUT_ADDRESS.search(xml):
                 xml = _with_addresses(xml, last_row)
-            last_row = int((_ROW_NUMBER.findall(xml if cells is None else cells.row_tags) or [last_row])[-1])
+            last_row = _last_row_number(xml if cells is None else cells.row_tags, last_row)
             yield xml, cells
+
+
+def _last_row_number(xml: bytes, default: int) -> int:
+    # The last row nearly always has a number, which saves a search of the others.
+    numbers = _ROW_NUMBER.findall(xml, max(xml.rfind(b"<row"), 0)) or _ROW_NUMBER.findall(xml)
+    return int(numbers[-1]) if numbers else default
 
 
 def _with_addresses(xml: bytes, row: int) -> bytes:
@@ -153,17 +162,17 @@ def _with_addresses(xml: bytes, row: int) -> bytes:
 
 def _blocks(archive: zipfile.ZipFile, part: str, progress: Progress) -> Iterator[XmlBlock]:
     pending: list[bytes] = []
-    is_first = True
+    count = 0
     with archive.open(part) as stream:
-        while block := stream.read(BLOCK_BYTES):
+        while block := stream.read(BLOCK_BYTES if count < _SAMPLED_BLOCKS else 2 * BLOCK_BYTES):
             progress(stream.tell() / archive.getinfo(part).file_size)
             whole, end, rest = block.rpartition(b"row>")
             if end:
-                yield XmlBlock(b"".join([*pending, whole, end]), is_first, is_last=False)
+                yield XmlBlock(b"".join([*pending, whole, end]), is_first=not count, is_last=False)
                 pending = []
-                is_first = False
+                count += 1
             pending.append(rest)
-    yield XmlBlock(b"".join(pending), is_first, is_last=True)
+    yield XmlBlock(b"".join(pending), is_first=not count, is_last=True)
 
 
 def _elements(archive: zipfile.ZipFile, part: str, path: str) -> list[ElementTree.Element]:
