@@ -12,15 +12,16 @@ from .parallel import in_parallel
 
 TEXT = pa.large_string()
 _FLOAT = pa.float64()
+_TEXT_TYPES = (pa.string().id, TEXT.id)
 
 
 def is_text(values: pa.Array) -> bool:
-    return bool(pa.types.is_string(values.type) or pa.types.is_large_string(values.type))
+    return values.type.id in _TEXT_TYPES
 
 
 def is_numeric(values: pa.Array) -> bool:
     kind = values.type
-    return bool(pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind))
+    return bool(pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_decimal(kind))
 
 
 def text(value: str | None) -> pa.Scalar:

@@ -57,12 +57,13 @@ def _numbers_of(columns: list[Cells]) -> list[Numbers | None]:
     settled = proves_mark & (has_point != has_comma)
     plain = in_any(is_filled) & ~in_any(is_filled & ~is_plain)
     cells = arrow.with_nulls(cells, ~is_plain)
-    fractions = arrow.split_evenly(arrow.with_byte_replaced(cells, ",", ".").cast(pa.float64()), len(columns))
-    whole = arrow.split_evenly(arrow.with_nulls(cells, points | commas).cast(pa.int64()), len(columns))
+    fractions = arrow.with_byte_replaced(cells, ",", ".").cast(pa.float64())
+    whole = arrow.with_nulls(cells, points | commas).cast(pa.int64())
+    rows = len(cells) // len(columns)
     found: list[Numbers | None] = [None] * len(columns)
     for index in np.flatnonzero(plain & settled).tolist():
         mark: DecimalMark = "." if has_point[index] else ","
-        found[index] = Numbers(fractions[index], None if is_stored[index] else mark)
+        found[index] = Numbers(fractions.slice(index * rows, rows), None if is_stored[index] else mark)
     for index in np.flatnonzero(plain & ~has_point & ~has_comma).tolist():
-        found[index] = Numbers(whole[index])
+        found[index] = Numbers(whole.slice(index * rows, rows))
     return found

@@ -36,6 +36,8 @@ from .splitting import LONGEST_ROW, convert_options, piece_bytes
 
 END_BYTES = 2**18
 _FIRST_CELLS = 30
+_CACHED_BYTES = 2**18
+"""Several passes over this many bytes find them in the processor's cache."""
 
 _EMPTY_CELL = re.compile(rb",,|;;|\t\t")
 _FRACTION = r"^-?\d*[.,]?\d+(?:[eE][+-]?\d+)?$"
@@ -113,7 +115,7 @@ def _columns_needing_text(
     """Return the columns of fractions that may hold both 1.1 and 1.10, which only their text can tell."""
     if not (names := [name for name, mark in marks.items() if mark]):
         return []
-    firsts = pa.concat_arrays([ends.columns[name].values[:_FIRST_CELLS] for name in names])
+    firsts = pa.concat_arrays([ends.columns[name].values.slice(0, _FIRST_CELLS) for name in names])
     are_amounts = np.asarray(arrow.matches(firsts, CLEAR_AMOUNT).reshape(len(names), -1).any(axis=1))
     characters = np.frombuffer(data, np.uint8)
 
@@ -187,20 +189,23 @@ def _parsing_drops_characters(piece: bytes, texts: list[pa.ChunkedArray], separa
 
 def _count_leading_zeros_and_pluses(piece: bytes, separator: str) -> int:
     """Return an upper bound for the number of cells that match `_LEADING_ZERO_OR_PLUS`."""
-    data = b"\n" + piece
-    characters = np.frombuffer(data, np.uint8)
-    before = characters[:-2]
-    first = characters[1:-1]
-    found = characters[2:] - ord("0") < 10  # The cell's second character is a digit.
-    found &= first == ord("0")
-    if b"+" in data:
-        found |= first == ord("+")
-    starts = before == ord(separator)
-    starts |= before <= ord("\r")
-    if b'"' in data:
-        starts |= before == ord('"')
-    found &= starts
-    return int(np.count_nonzero(found))
+    count = 0
+    for part in slices(len(piece), _CACHED_BYTES):
+        data = piece[part.start - 1 : part.stop + 1] if part.start else b"\n" + piece[: part.stop + 1]
+        characters = np.frombuffer(data, np.uint8)
+        before = characters[:-2]
+        first = characters[1:-1]
+        found = characters[2:] - ord("0") < 10  # The cell's second character is a digit.
+        found &= first == ord("0")
+        if b"+" in data:
+            found |= first == ord("+")
+        starts = before == ord(separator)
+        starts |= before <= ord("\r")
+        if b'"' in data:
+            starts |= before == ord('"')
+        found &= starts
+        count += int(np.count_nonzero(found))
+    return count
 
 
 def _is_plain_text(values: pa.Array) -> bool:

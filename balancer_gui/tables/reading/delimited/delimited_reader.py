@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 
 from ....messages import Message, Note, Refusal, Remedy, ShortList
 from ....numerics import arrow
-from ....numerics.arrays import Flags
+from ....numerics.arrays import Flags, is_short_and_wide
 from ....numerics.progress import SILENT, Progress
 from ... import limits
 from ...columns.numbers import looks_like_number
@@ -242,11 +242,19 @@ def _may_be_a_row(text: str, separator: str) -> bool:
     return not is_number and ('"' in text or f"{separator} " not in text)
 
 
+def _may_have_line_breaks(grid: Grid) -> bool:
+    """Rule out a single column, and a wide table in which one search of all the cells finds no break."""
+    if not is_short_and_wide(len(grid), len(grid.columns)):
+        return len(grid.columns) > 1
+    cells = pa.concat_arrays([column.values for column in grid.columns])
+    return bool(arrow.raw_bytes(cells).min(initial=255) <= ord("\r"))
+
+
 def _quoting_notes(grid: Grid, separator: str) -> Iterator[Note]:
     # A stray quote that a later one closes joins the rows between them into one cell.
     holds_rows = np.zeros(len(grid), bool)
-    for cells in grid.columns:
-        if len(grid.columns) > 1 and arrow.raw_bytes(cells.values).min(initial=255) <= ord("\r"):
+    for cells in grid.columns if _may_have_line_breaks(grid) else ():
+        if arrow.raw_bytes(cells.values).min(initial=255) <= ord("\r"):
             counts = pc.count_substring(cells.values, separator)
             is_wide = arrow.flags(pc.greater_equal(counts, int(np.median(grid.widths)) - 1))
             holds_rows |= is_wide & arrow.matches(cells.values, r"[\r\n]")

@@ -92,8 +92,9 @@ class Grid:
 
     def select_column(self, position: int, body: Ints) -> Cells:
         cells = self.columns[position]
-        is_contiguous = body[-1] - body[0] + 1 == len(body)
-        values = cells.values[body[0] : body[-1] + 1] if is_contiguous else cells.values.take(body)
+        first = int(body[0])
+        is_contiguous = int(body[-1]) - first + 1 == len(body)
+        values = cells.values.slice(first, len(body)) if is_contiguous else cells.values.take(body)
         stored = None if cells.stored_numbers is None else cells.stored_numbers[body]
         return Cells(values, stored, metadata=cells.metadata)
 

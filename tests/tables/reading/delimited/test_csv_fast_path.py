@@ -28,6 +28,7 @@ def read_table(path, choices):
 @pytest.fixture
 def both_ways(tmp_path, monkeypatch):
     monkeypatch.setattr(splitting, "PIECE_BYTES", 200)
+    monkeypatch.setattr(csv_fast_path, "_CACHED_BYTES", 7)
 
     def read(lines, choices, mark="."):
         (tmp_path / "t.csv").write_text("\r\n".join(lines).replace(".", mark) + "\r\n", "utf-8", newline="")

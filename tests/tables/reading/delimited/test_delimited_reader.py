@@ -50,3 +50,11 @@ def test_rows_keep_their_places_in_a_file_of_many_blocks(saved, monkeypatch, lab
     table = opened(saved("\r\n".join(["Title", "x,y", *lines])))
     assert values(table) == {"x": [j + 0.5 for j in range(300)], "y": ["a"] * 150 + [None] + ["a"] * 149}
     assert "Row 153 has fewer cells" in note_text(table)
+
+
+@pytest.mark.parametrize("width", [4, 60])
+def test_rows_inside_a_quoted_cell_are_pointed_out_at_any_width(tmp_path, width):
+    header, *rows = (",".join(f"{mark}{column}" for column in range(width)) for mark in "x12345678")
+    rows[2] = f'"{rows[2]}'
+    rows[4] = rows[4].replace(",", '",', 1)
+    assert "swallowed_rows" in [note.kind for note in opened(saved_lines(tmp_path, header, *rows)).notes]
