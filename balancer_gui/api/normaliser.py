@@ -11,9 +11,9 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 
 from ..messages import Message, Note, Refusal, Text, as_note
-from ..numerics.arrays import Floats, Ints
+from ..numerics.arrays import Floats, Ints, is_short_and_wide
 from ..numerics.parallel import in_parallel, slices
-from ..numerics.statistics import Span, spans_of
+from ..numerics.statistics import Span, all_finite, spans_of
 from .array_checks import MalformedResult, checked_floats
 from .context import Context
 from .method import Method, Purpose, State
@@ -164,12 +164,14 @@ class ColumnNormaliser(Normaliser):
         """Apply the rule, or give a constant column its `fixed` value. Also return whether all is finite."""
         result = np.empty(values.shape, order="F")
         piece = _LONG_PIECE if self.is_deterministic else _PIECE
+        is_wide = is_short_and_wide(*values.shape)
+        may_have_missing = not is_wide or bool(np.isnan(values).any())
 
         def use_rule(part: slice, position: int, context: Context) -> bool:
             given = values[part, position]
             output = result[part, position]
             name = context.columns[0]
-            missing = np.isnan(given)
+            missing = np.isnan(given) if may_have_missing else None
             if name in state.columns:
                 answer = rule(given, state.columns[name], context)
             else:
@@ -177,9 +179,10 @@ class ColumnNormaliser(Normaliser):
             if np.shape(answer) != given.shape:
                 raise ValueError(f"{len(given)} values came back in the shape {np.shape(answer)}")
             output[:] = answer
-            if not self.fills_gaps and np.count_nonzero(missing):
+            if not self.fills_gaps and missing is not None and np.count_nonzero(missing):
                 output[missing] = np.nan
-            return np.count_nonzero(np.isfinite(output)) == len(output)  # This is cheapest to see here.
+            # For a long column, this is cheapest to see here.
+            return is_wide or np.count_nonzero(np.isfinite(output)) == len(output)
 
         def fill(position: int, context: Context) -> bool:
             # Pieces stay in the processor's cache. But a note must count over the whole column.
@@ -191,7 +194,8 @@ class ColumnNormaliser(Normaliser):
                     return all(finite)
             return use_rule(slice(None), position, context)
 
-        return result, all(_map_columns(fill, len(values), context, is_random=not self.is_deterministic))
+        are_finite = _map_columns(fill, len(values), context, is_random=not self.is_deterministic)
+        return result, all_finite(result) if is_wide else all(are_finite)
 
 
 def _map_columns(
@@ -203,7 +207,7 @@ def _map_columns(
 
     def run(position: int) -> tuple[Result, list[Note], bool]:
         name = context.columns[position]
-        notes = list[Note]()
+        notes: list[Note] = []
         # Seeding a generator takes longer than most rules take on a short column.
         rng = np.random.default_rng((seed, position)) if is_random else context.rng
         initial_state = is_random and rng.bit_generator.state

@@ -35,7 +35,9 @@ class Progress:
             self.forewarn(_long_wait(self.label, minutes))
 
     def _overall(self, share: float) -> float:
-        return self.start + (self.end - self.start) * min(max(share, 0.0), 1.0)
+        if not 0.0 <= share <= 1.0:
+            share = min(max(share, 0.0), 1.0)
+        return self.start + (self.end - self.start) * share
 
 
 SILENT = Progress()

@@ -3,6 +3,7 @@
 import copy
 
 import numpy as np
+import pytest
 
 from balancer_gui.api import ColumnNormaliser, Context, State, normaliser
 from tests.support import blobs, exported, run, step
@@ -56,3 +57,17 @@ def test_each_column_has_its_own_generator_and_extremes_and_pieces_of_the_releas
     ]
     assert context.rng.bit_generator.state["state"]["state"] != seed
     assert Drawing().transform(values, state, context)[0, 1] == 65_536
+
+
+@pytest.mark.parametrize("cell", [1.0, np.nan, np.inf])
+def test_a_wide_table_is_checked_as_its_columns_are(monkeypatch, cell):
+    frame = blobs([30, 10], columns=60).assign(x1=2.5)
+    frame.loc[3, ["x1", "x2"]] = cell
+
+    def seen():
+        result = run(frame, step("min_max"))
+        return exported(result).to_csv(), [note.text for note in result.notes]
+
+    wide = seen()
+    monkeypatch.setattr(normaliser, "is_short_and_wide", lambda *_: False)
+    assert seen() == wide

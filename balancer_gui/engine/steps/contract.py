@@ -133,8 +133,7 @@ def note_empty_in_new_rows(stage: Stage, names: Collection[str], context: Contex
     """Warn if a step makes features out of carried columns, which are empty in synthetic rows."""
     for name in names:
         column = stage.columns[name]
-        empty = np.count_nonzero(stage.new.ids >= len(column.base.values))
-        if column.role == "carried" and empty:
+        if column.role == "carried" and (empty := np.count_nonzero(stage.new.ids >= len(column.base.values))):
             context.note(
                 "empty_in_new_rows",
                 "Column {columns} is missing in {count:# added row|# added rows}, so a feature made from it "
