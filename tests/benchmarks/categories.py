@@ -95,6 +95,6 @@ def rows_for(title, make, folder):
 def rows(folder):
     tables = {"invented": partial(segmented, numbers=7, categories=13)}
     if REAL_TABLES.exists():
-        tables = {"like telco": like_telco, "like bank": like_bank} | tables
+        tables = {"like telco": like_telco, "like bank": like_bank}
     for title, make in tables.items():
         yield from rows_for(title, make, folder / title)
