@@ -334,4 +334,5 @@ def score_file(
         later_notes=lambda: scoring.notes,
         finish=finish,
         like_source=like_source,
+        short_sections=True,  # The model already knows the types of its columns.
     )

@@ -32,13 +32,14 @@ def read_tables(
     numeric: Collection[str] = (),
     progress: Progress = SILENT,
     formats: Formats = (),
+    short_sections: bool = False,
 ) -> Iterator[Table]:
     """Yield the file's chunks of rows. Each note comes once, and choices about absent columns are dropped.
 
     The `numeric` columns are not taken for text in a stretch of the file that leaves them empty.
     """
     earlier: dict[str, _ColumnSummary] = {}
-    for index, section in enumerate(read_sections(path, settings.reading, progress, formats)):
+    for index, section in enumerate(read_sections(path, settings.reading, progress, formats, short_sections)):
         settings = settings.for_columns(section.sheet.columns)
         if section.spool is None:
             yield TableMaker(section.sheet).make(settings, progress=section.progress)

@@ -83,6 +83,7 @@ def convert_file(
     later_notes: Callable[[], list[Note]],
     finish: Callable[[Iterator[Output]], Iterator[Output]] = iter,
     like_source: bool = False,
+    short_sections: bool = False,
 ) -> list[Note]:
     """Convert each chunk of the file, pass the results through `finish`, and write them as one file.
 
@@ -92,7 +93,8 @@ def convert_file(
     tally = Tally()
 
     def output_parts(source: Path, settings: TableSettings) -> Iterator[tuple[Dialect, Output]]:
-        for table in read_tables(source, settings, numeric, progress.part(0, 0.6), export.formats):
+        reading = progress.part(0, 0.6)
+        for table in read_tables(source, settings, numeric, reading, export.formats, short_sections):
             notes = [note for note in table.notes if note.kind not in (*_ABOUT_ROLES, *ABOUT_ABSENT_VALUES)]
             output = convert(table, notes)
             for note in notes:

@@ -63,12 +63,16 @@ class Section:
 
 
 def read_sections(
-    path: Path, reading: Reading, progress: Progress, formats: Formats = ()
+    path: Path, reading: Reading, progress: Progress, formats: Formats = (), short: bool = False
 ) -> Iterator[Section]:
+    """`short` sections take less memory, but a column's type is then judged by fewer of its rows."""
+    most = PART_BYTES // 4 if short else COLUMN_BYTES
     source = Source.of(path)
     with rereadable_path(path) as path:
         with opened_file(path) as file:
-            sections = _spooled_sections(file, path, source, reading, formats, _SectionProgress(progress))
+            sections = _spooled_sections(
+                file, path, source, reading, formats, _SectionProgress(progress), most
+            )
             if sections is not None:
                 yield from sections
                 return
@@ -95,7 +99,8 @@ class _SectionProgress:
 class _PartQueue(Generic[Part]):
     """Hands out a file's chunks of rows, a section's worth at a time."""
 
-    def __init__(self, parts: Iterator[Part]) -> None:
+    def __init__(self, parts: Iterator[Part], column_bytes: int) -> None:
+        self._column_bytes = column_bytes
         self._rest = parts
         self.ahead = deque(islice(parts, 2))
 
@@ -104,7 +109,7 @@ class _PartQueue(Generic[Part]):
         while self.ahead:
             yield self.ahead.popleft()
             self.ahead.extend(islice(self._rest, 1))
-            if len(self.ahead) == 2 and max(spool.sizes) >= COLUMN_BYTES:
+            if len(self.ahead) == 2 and max(spool.sizes) >= self._column_bytes:
                 return
 
 
@@ -115,6 +120,7 @@ def _spooled_sections(
     reading: Reading,
     formats: Formats,
     tracker: _SectionProgress,
+    column_bytes: int,
 ) -> Iterator[Section] | None:
     """Return the sections of a large text or Parquet file, or None for a file that is to be read whole."""
     size = file.seek(0, io.SEEK_END)
@@ -128,7 +134,7 @@ def _spooled_sections(
         if rows * width * 8 <= PART_BYTES:
             return None
         parts = parquet_parts(path, source, max(PART_BYTES // 8 // width, 1), tracker.reach)
-        return _parquet_sections(_PartQueue(parts), tracker)
+        return _parquet_sections(_PartQueue(parts, column_bytes), tracker)
     stream: io.BufferedIOBase = gzip.GzipFile(fileobj=file) if start.startswith(GZIP_START) else file
     packed_formats = WORKBOOK_STARTS if stream is file else (*WORKBOOK_STARTS, PARQUET_START)
     start = stream.read(START_BYTES)
@@ -147,7 +153,7 @@ def _spooled_sections(
     text = decode_stream(blocks, max(size, PART_BYTES), reading)
     if is_arff(path, text) or is_web_page(path, text):
         return None
-    return _text_sections(text, source, reading, tracker)
+    return _text_sections(text, source, reading, tracker, column_bytes)
 
 
 def _parquet_sections(parts: _PartQueue[Sheet], tracker: _SectionProgress) -> Iterator[Section]:
@@ -173,11 +179,11 @@ def _spooled_sheet(parts: Iterator[Sheet], spool: Spool) -> Sheet:
 
 
 def _text_sections(
-    text: DecodedText, source: Source, reading: Reading, tracker: _SectionProgress
+    text: DecodedText, source: Source, reading: Reading, tracker: _SectionProgress, column_bytes: int
 ) -> Iterator[Section]:
     """Yield the sections of delimited text. Each after the first is read under a copy of the header."""
     split = split_text(text, source, reading, SILENT, PART_BYTES)
-    parts = _PartQueue(read_ahead(split.grids))
+    parts = _PartQueue(read_ahead(split.grids), column_bytes)
     names: list[str] = []
     header: list[Grid] = []
     while parts.ahead:

@@ -10,6 +10,7 @@ from .quoting import Quoting
 
 # These are in order of preference. Commas come last, since they also turn up in numbers and prose.
 _CANDIDATES = "\t;|,"
+_MOST_ROWS = 300
 _USUAL_QUOTING = Quoting()
 _NAME = re.compile(r"name|title|gene|^ad|isim", re.IGNORECASE)
 _WORD = re.compile(r'"[^"]*"(?!\S)|\S+')
@@ -18,6 +19,14 @@ _BETWEEN_DIGITS = re.compile(r"(?<=\d),(?=\d)")
 
 def sample_lines(head: str, separator: str | None = None, quoting: Quoting = _USUAL_QUOTING) -> list[str]:
     """Return the first rows that are not empty, with each quoted cell reduced to a letter."""
+    first_lines = "\n".join(head.split("\n", 2 * _MOST_ROWS)[:-1])
+    rows = _rows_of(first_lines, separator, quoting)
+    if len(rows) < _MOST_ROWS or any(quoting.quote and quoting.quote in row for row in rows):
+        rows = _rows_of(head, separator, quoting)  # A quoted cell may run on past those lines.
+    return [row for row in rows if not row.isspace()]
+
+
+def _rows_of(head: str, separator: str | None, quoting: Quoting) -> list[str]:
     if quoting.quote and quoting.quote in head:
         ends = re.escape(separator or _CANDIDATES) + r"\r\n"
         # A mark that closes on a later line, in the middle of a cell, was never meant to pair with this one.
@@ -25,8 +34,7 @@ def sample_lines(head: str, separator: str | None = None, quoting: Quoting = _US
         end = head.find("\n", head.rfind(quoting.quote)) + 1 or len(head)
         # The replacement is a function so that other threads get their turn meanwhile.
         head = re.sub(f"(?<![^{ends}]) *(?:{cell})", lambda _: "q", head[:end]) + head[end:]
-    rows = islice(filter(None, head.replace("\r", "\n").split("\n")), 300)
-    return [row for row in rows if not row.isspace()]
+    return list(islice(filter(None, head.replace("\r", "\n").split("\n")), _MOST_ROWS))
 
 
 def usual_width(lines: list[str], separator: str) -> tuple[int, int]:

@@ -7,13 +7,14 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import islice
+from contextlib import closing
+from itertools import chain, islice
 from xml.etree import ElementTree
 
 import numpy as np
 
 from ....numerics import arrow
-from ....numerics.parallel import in_parallel, thread_count
+from ....numerics.parallel import in_parallel, read_ahead, thread_count
 from ....numerics.progress import Progress
 from ...cell_references import column_letters, column_position
 from ...number_formats import BUILT_IN
@@ -124,9 +125,13 @@ class _Scanner:
 
 
 def _with_cells(blocks: Iterator[XmlBlock]) -> Iterator[tuple[bytes, CellBlock | None]]:
+    def parsed() -> Iterator[list[tuple[XmlBlock, CellBlock | None]]]:
+        while batch := list(islice(blocks, 4 * thread_count())):
+            yield list(zip(batch, in_parallel(CellBlock.of, batch), strict=True))
+
     last_row = 0
-    while batch := list(islice(blocks, 8 * thread_count())):
-        for block, cells in zip(batch, in_parallel(CellBlock.of, batch), strict=True):
+    with closing(read_ahead(parsed())) as batches:
+        for block, cells in chain.from_iterable(batches):
             xml = block.xml
             if cells is None and _WITHOUT_ADDRESS.search(xml):
                 xml = _with_addresses(xml, last_row)
