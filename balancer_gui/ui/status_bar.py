@@ -1,7 +1,8 @@
 """Shows the table's size, the latest message and the progress of running work in the status bar."""
 
 import time
-from collections.abc import Callable, Mapping
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
@@ -15,14 +16,9 @@ from .widgets import STRETCH, as_widget, button, label, named, row, tooltip
 from .workers import Worker
 
 _LEAST_SECONDS_TO_ESTIMATE = 1.5
-_LEAST_SHARE_TO_ESTIMATE = 0.03
 
 
-def time_left_text(seconds_so_far: float, share: float) -> str:
-    """Estimate the time left from the speed so far. The text is empty while it is too early to know."""
-    if seconds_so_far < _LEAST_SECONDS_TO_ESTIMATE or not _LEAST_SHARE_TO_ESTIMATE <= share < 1:
-        return ""
-    seconds = seconds_so_far * (1 - share) / share
+def _seconds_left_text(seconds: float) -> str:
     if seconds < 7.5:
         return tr("A few seconds left")
     if seconds < 55:
@@ -32,6 +28,15 @@ def time_left_text(seconds_so_far: float, share: float) -> str:
     return tr("About {count:# hour|# hours} left", count=round(seconds / 3600))
 
 
+def time_left_text(samples: Sequence[tuple[float, float]]) -> str:
+    """Estimate from (time, share) pairs. Work often starts fast, so leave out the first third."""
+    (start, _), (now, share) = samples[0], samples[-1]
+    then, earlier = samples[max(bisect_right(samples, (start + (now - start) / 3, 1)) - 1, 0)]
+    if now - start < _LEAST_SECONDS_TO_ESTIMATE or not earlier < share < 1:
+        return ""
+    return _seconds_left_text((now - then) * (1 - share) / (share - earlier))
+
+
 class ProgressIndicator(QWidget):
     """Shows progress, the time left and Cancel for the first busy worker. Quick work never shows it."""
 
@@ -39,6 +44,7 @@ class ProgressIndicator(QWidget):
         super().__init__()
         self._cancels = cancels
         """This gives each worker the function that its Cancel button calls."""
+        self._samples: list[tuple[float, float]] = []
         self.task_label = label(style="muted")
         self.forewarning = label(style="alarm")
         """This warns of a long wait. It is too long for some rows, so the owner places it."""
@@ -76,7 +82,10 @@ class ProgressIndicator(QWidget):
     def _show_progress(self) -> None:
         if (worker := self._busy_worker()) and (task := worker.latest_task):
             self.task_label.setText(f"{str(task.label)[:50]}…")
-            time_left = time_left_text(time.monotonic() - task.started, task.share)
+            if task.started and (not self._samples or self._samples[0][0] != task.started):
+                self._samples = [(task.started, 0.0)]
+            self._samples.append((time.monotonic(), task.share))
+            time_left = time_left_text(self._samples) if task.started else ""
             self.time_left.setText(time_left)
             self.time_left.setVisible(bool(time_left))
             self.forewarning.setText(str(task.forewarning))

@@ -256,7 +256,12 @@ def test_a_comparison_is_announced_and_its_scores_show_before_it_ends(analyst, o
     ],
 )
 def test_the_time_left_follows_from_the_speed_so_far(seconds, share, text):
-    assert time_left_text(seconds, share) == text
+    assert time_left_text([(0, 0), (seconds, share)]) == text
+
+
+def test_a_quick_start_does_not_shorten_the_time_left():
+    samples = [(0, 0), *((tick / 10, 0.3 + tick * 0.7 / 1800) for tick in range(1, 20))]
+    assert time_left_text(samples) == "About 3 minutes left"
 
 
 def test_long_work_shows_the_time_left(analyst):
