@@ -6,13 +6,14 @@ The names here and in `balancer_gui.api` are public. All other modules are inter
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .version import __version__
+
 if TYPE_CHECKING:
     from .engine.dataframes.recipe import BalancerWarning, Recipe, Run
     from .messages import Refusal
     from .prediction.predictor import Predictor
 
 __all__ = ["BalancerWarning", "Predictor", "Recipe", "Refusal", "Run", "__version__"]
-__version__ = "0.3.0"
 
 
 def __getattr__(name: str) -> Any:

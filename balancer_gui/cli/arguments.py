@@ -4,8 +4,8 @@ from argparse import ArgumentParser, _ActionsContainer
 from pathlib import Path
 from typing import Any
 
-from .. import __version__
 from ..languages import translate as _
+from ..version import __version__
 
 EVALUATION_FLAGS = (
     "model",

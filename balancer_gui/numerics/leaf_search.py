@@ -38,7 +38,7 @@ class _Table:
     masks: NDArray[Any]
 
     def positions(self, columns: Floats) -> Ints:
-        positions = np.zeros(columns.shape[1], np.int16 if len(self.cuts) > 1 else np.intp)
+        positions: NDArray[Any] = np.zeros(columns.shape[1], np.int16 if len(self.cuts) > 1 else np.intp)
         for feature, cuts in self.cuts.items():
             positions *= len(cuts) + 1
             positions += columns[feature] > cuts[0] if len(cuts) == 1 else cuts_below(cuts, columns[feature])

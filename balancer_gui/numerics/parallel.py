@@ -58,10 +58,14 @@ def read_ahead(items: Iterator[Item]) -> Generator[Item, None, None]:
     if thread_count() == 1:
         yield from items
         return
+
+    def following() -> Item | None:
+        return next(items, None)
+
     with ThreadPoolExecutor(1, "balancer-part") as pool:
-        coming = pool.submit(copy_context().run, next, items, None)
+        coming = pool.submit(copy_context().run, following)
         while (item := coming.result()) is not None:
-            coming = pool.submit(copy_context().run, next, items, None)
+            coming = pool.submit(copy_context().run, following)
             yield item
 
 

@@ -40,7 +40,7 @@ def expected_values(trees: Trees, values: Floats) -> Floats:
     while (nodes >= trees.count).any():
         terms = terms * shares[nodes]
         nodes = trees.parents[nodes]
-    return np.bincount(nodes, terms, trees.count)
+    return np.asarray(np.bincount(nodes, terms, trees.count), float)
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ class Trees:
         level = slice(0, self.count)
         for _ in range(most_depth + 1):
             self.tree_of[level] = self.tree_of[self.parents[level]]
-            level = slice(level.stop, level.stop + 2 * np.count_nonzero(self.is_split[level]))
+            level = slice(level.stop, level.stop + 2 * int(np.count_nonzero(self.is_split[level])))
             if level.start == len(features):
                 return
         raise ValueError(f"a tree is deeper than {most_depth} levels")

@@ -19,7 +19,6 @@ import numpy as np
 import pyarrow as pa
 from pydantic import Field, FiniteFloat, JsonValue, NonNegativeInt, model_validator
 
-from .. import __version__
 from ..api.stored_model import StoredModel, stored_model_from
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.training.features import FeatureEncoder
@@ -28,6 +27,7 @@ from ..messages import Message, Refusal
 from ..numerics.arrays import Floats
 from ..tables.settings import FrozenModel
 from ..tables.writing.atomic_files import atomic_write
+from ..version import __version__
 
 EXTENSION = ".model"
 FORMAT_VERSION = 1

@@ -68,7 +68,7 @@ def _conditions(column: StageColumn, left: pa.Array, right: pa.Array) -> list[tu
     left_labels, right_labels = (set(label_texts(cells.unique()).to_pylist()) for cells in (left, right))
     if left_labels.isdisjoint(right_labels):
         if len(right_labels) == 1:
-            return [(relation, *right_labels) for relation in ("is not", "is")]
+            return [(relation, min(right_labels)) for relation in ("is not", "is")]
         if len(left_labels) == 1:
-            return [(relation, *left_labels) for relation in ("is", "is not")]
+            return [(relation, min(left_labels)) for relation in ("is", "is not")]
     return [("other", None), ("other", None)]

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from .. import __version__
 from ..api.method import Method
 from ..engine.plugins.catalogue import Catalogue, MethodEntry
 from ..engine.plugins.faults import calling_plugin
@@ -21,6 +20,7 @@ from ..evaluation.evaluation_text import false_alarms, percent
 from ..evaluation.final_test import FinalTest
 from ..messages import Message, Refusal, ShortList, in_quotes, tr
 from ..numerics.arrays import Ints
+from ..version import __version__
 
 _MOST_CLASSES = 30
 _NADEAU = (

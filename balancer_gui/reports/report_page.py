@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import reduce
 from importlib.resources import files
 
-from .. import __version__
 from ..diagnostics.guards import guards_of
 from ..diagnostics.synthetic_rows import check_synthetic_rows
 from ..engine.output.export import export_notes
@@ -24,6 +23,7 @@ from ..languages import current_language
 from ..messages import Message, Note, ShortList, Text, english, tr
 from ..numerics.progress import SILENT, Progress
 from ..tables.settings import KIND_NAMES, ROLE_NAMES
+from ..version import __version__
 from ..view_data.fitted_table import fitted_table
 from .methods_section import methods_section
 

@@ -11,8 +11,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from .. import __version__
 from ..messages import Refusal, tr
+from ..version import __version__
 
 if TYPE_CHECKING:
     from .application import Application

@@ -21,8 +21,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from .. import __version__
 from ..messages import Message, Text, tr
+from ..version import __version__
 from .actions.export_actions import ExportActions
 from .actions.open_actions import OpenActions
 from .actions.recipe_actions import RecipeActions

@@ -126,13 +126,9 @@ def test_evaluate_takes_a_group_without_a_hold_out(balancer, tmp_path):
 def test_a_plugins_model_is_listed_and_used_and_its_faults_are_named(balancer, table, plugin_folder):
     (plugin_folder / "mine.py").write_text(PLUGIN)
     listed = balancer("methods", "--models", "--json")
-    assert [one["id"] for one in json.loads(listed.out)] == [
-        "trees",
-        "neighbours",
-        "boosting",
-        "bayes",
-        "linear",
-    ]
+    ids = [one["id"] for one in json.loads(listed.out)]
+    assert sorted(ids) == sorted([*built_ins().models, "bayes"])
+    assert ids[-2:] == ["bayes", "linear"]
     assert "is replaced by the method 'linear' from the plugin 'mine.py'" in listed.err
     flags = ["evaluate", table, "--step", "trees", "--model", "bayes", "--repeats", "1"]
     assert "The model is naive Bayes" in balancer(*flags).out

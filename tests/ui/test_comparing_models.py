@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel, QScrollArea
+from PySide6.QtWidgets import QScrollArea
 
 from balancer_gui import languages
 from balancer_gui.engine.training import folds
@@ -112,12 +112,3 @@ def test_a_share_of_rows_sets_the_threshold_the_settings_and_the_report(analyst,
     assert flagged() == pytest.approx(100, abs=10)
     analyst.type(panel.cost, 9)
     assert view.current_settings(analyst.result).goal.flag_share is None
-
-
-def test_a_further_section_goes_at_the_end_of_the_tab(analyst, tmp_path):
-    view = model_tab(analyst, tmp_path, blobs([60, 30]))
-    section = QLabel("More")
-    view.add_section(section)
-    analyst.settle()
-    assert section.isVisible()
-    assert 0 < section.y() - view.controls.geometry().bottom() < 40

@@ -203,7 +203,7 @@ def visible_buttons(view):
 
 def test_the_tab_says_what_will_run_and_folds_the_rest(analyst, opened):
     view = analyst.tab(opened(blobs([150, 30]), "smote"))
-    assert visible_buttons(view) == ["Evaluate the recipe", "More options"]
+    assert visible_buttons(view) == ["Evaluate the recipe", "More options", "Score new rows…"]
     assert view.controls.outline.text() == (
         "Balancer will train logistic regression with SMOTE, without that step, and with class weights. "
         "The scores come from 5-fold cross-validation on 180 training rows."

@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ... import __version__
 from ...messages import Message, Note, Refusal, ShortList, english, in_quotes, merged
 from ...numerics import arrow
 from ...numerics.progress import SILENT, Progress
@@ -20,6 +19,7 @@ from ...tables.formats import Formats
 from ...tables.writing import Dialect, Output, format_for, write_files
 from ...tables.writing.atomic_files import check_writable, is_same_file
 from ...tables.writing.file_writer import check_fits
+from ...version import __version__
 from ..result import Outcome, Result
 from ..stages.block import Block
 from ..stages.lookup import ORIGINS

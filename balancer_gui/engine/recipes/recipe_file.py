@@ -8,13 +8,13 @@ from typing import Any
 
 from pydantic import Field, JsonValue
 
-from ... import __version__
 from ...api.method import State
 from ...batches.batch import Kind, Role
 from ...messages import Message, Refusal
 from ...tables import limits
 from ...tables.settings import FrozenModel
 from ...tables.writing.atomic_files import atomic_write
+from ...version import __version__
 from .migrations import FORMAT_VERSION, migrate
 from .spec import RecipeSpec, Step
 from .validation import validated

@@ -84,10 +84,10 @@ class FeatureEncoder(FrozenModel):
         categories = []
         for name, codes in real.categories.items():
             present = np.flatnonzero(np.bincount(codes + 1)) - 1
-            rates = []
+            rates: tuple[tuple[float, ...], ...] = ()
             if len(present) > MOST_INDICATORS:
                 counts = _class_counts(np.searchsorted(present, codes), real.labels, len(present), classes)
-                rates = _log_odds(counts).tolist()
+                rates = tuple(map(tuple, _log_odds(counts).tolist()))
             else:
                 present = commonest_codes(codes)
             labels = label_texts(arrow.take_or_null(stage.columns[name].levels.values, present))
@@ -128,7 +128,7 @@ class FeatureEncoder(FrozenModel):
             self.categories, self.starts[others], columns[others], strict=False
         ):
             if category.rates:
-                matrix[:, start : start + category.width] = category.rate_table[places]
+                matrix[:, start : start + category.width] = category.rate_table[np.asarray(places, np.intp)]
             else:
                 matrix.ravel()[(row_starts + (places + start))[places >= 0]] = 1
         return matrix
@@ -149,7 +149,8 @@ class FeatureEncoder(FrozenModel):
             for at in rated:
                 count = len(self.categories[at - len(self.numbers)].labels)
                 counts = _class_counts(real_inputs[at], others, count + 1, classes)
-                matrix[own, self.starts[at] : self.starts[at + 1]] = _log_odds(counts)[inputs[at][own]]
+                places = np.asarray(inputs[at][own], np.intp)
+                matrix[own, self.starts[at] : self.starts[at + 1]] = _log_odds(counts)[places]
         return matrix
 
 

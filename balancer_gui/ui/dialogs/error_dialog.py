@@ -12,10 +12,10 @@ from types import TracebackType
 
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from ... import __version__
 from ...engine.plugins.faults import log
 from ...engine.preferences import home
 from ...messages import tr
+from ...version import __version__
 from .standard_dialogs import message_box
 
 _NAME = "error_dialog"

@@ -94,7 +94,7 @@ class ScoreDialog(AnswerDialog):
         self.table.setText(event.mimeData().urls()[0].toLocalFile())
 
     def _description(self, facts: ModelFacts, notes: Sequence[Note]) -> QWidget:
-        parts = [
+        parts: list[QWidget] = [
             self.summary,
             *(label(note.message, "alarm", wrap=True) for note in notes if note.level != "info"),
         ]

@@ -19,9 +19,11 @@ from balancer_gui.ui.dialogs.manual_dialog import ManualDialog
 from balancer_gui.ui.dialogs.merge_dialog import MergeDialog
 from balancer_gui.ui.dialogs.order_dialog import OrderDialog
 from balancer_gui.ui.dialogs.plugins_dialog import PluginsDialog
+from balancer_gui.ui.dialogs.score_dialog import ScoreDialog
 from balancer_gui.ui.state.kept_work import Crash
 from balancer_gui.ui.widgets import AnswerDialog, Dialog
 from tests import pseudo_language
+from tests.prediction.customers import customers, trained
 from tests.support import GYM, step
 from tests.ui.analyst import spin, wait_until
 
@@ -52,6 +54,7 @@ DIALOGS = {
     MergeDialog: lambda window, document: MergeDialog(window, document.result.opened, [0]),
     OrderDialog: lambda window, document: OrderDialog(window, document.result.opened, "plan", ()),
     PluginsDialog: PluginsDialog,
+    ScoreDialog: lambda window, document: ScoreDialog(window, document, trained(customers()).facts),
 }
 
 
