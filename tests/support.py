@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+from balancer_gui.engine.dataframes.conversion import table_files
 from balancer_gui.engine.job import Job
 from balancer_gui.engine.output.export import Extras, training_output
 from balancer_gui.engine.plugins.discovery import discover
@@ -51,10 +52,10 @@ def sheet_of(table, recipe=None):
     return read_file(table, (recipe or RecipeSpec()).reading, formats=built_ins().formats)
 
 
-def run(table, *steps, catalogue=None, **settings):
-    """Run these steps on a DataFrame or a file. `settings` are the recipe's other fields."""
+def run(table, *steps, catalogue=None, others=None, **settings):
+    """Run these steps on a DataFrame or a file. `others` are other tables, and `settings` the recipe's."""
     recipe = RecipeSpec(steps=steps, **settings)
-    return Job(sheet_of(table, recipe), catalogue or built_ins()).run(recipe)
+    return Job(sheet_of(table, recipe), catalogue or built_ins()).run(recipe, tables=table_files(others))
 
 
 def evaluated(result, repeats=1, **settings):

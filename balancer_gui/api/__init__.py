@@ -18,8 +18,9 @@ from .hooks import hookimpl
 from .method import Purpose, Slider, State
 from .model import Model
 from .normaliser import ColumnNormaliser, Normaliser
-from .option_types import Blank, ColumnName, Condition, Label
+from .option_types import Blank, ColumnName, Condition, Label, OtherColumnName, TableName
 from .preparer import Edit, NewColumn, Preparer
+from .question import Answer, Question
 from .resampler import Change, Resampler, grow_classes, interpolate, share_out
 from .rows import NewRows, Rows
 from .scratch_folders import scratch_folder
@@ -36,6 +37,7 @@ from .testing import check_method
 
 __all__ = [
     "Amount",
+    "Answer",
     "Batch",
     "Blank",
     "Change",
@@ -61,8 +63,10 @@ __all__ = [
     "NewColumn",
     "NewRows",
     "Normaliser",
+    "OtherColumnName",
     "Preparer",
     "Purpose",
+    "Question",
     "Refusal",
     "Resampler",
     "Rows",
@@ -71,6 +75,7 @@ __all__ = [
     "Slider",
     "State",
     "StoredModel",
+    "TableName",
     "Text",
     "check_method",
     "counted",

@@ -1,6 +1,6 @@
 """Defines `Context`, which gives a method random numbers, progress, notes, neighbours and row coordinates."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
@@ -8,13 +8,15 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from ..messages import Note, Refusal, Text, as_note
+from ..batches.batch import Batch
+from ..messages import Message, Note, Refusal, Text, as_note, command_line
 from ..numerics.arrays import Floats, Ints
 from ..numerics.distance import Metric
 from ..numerics.neighbours import Neighbours, NeighbourSearch
 from ..numerics.progress import SILENT, OnProgress
 from ..numerics.statistics import Span
 from .choice_titles import ChoiceTitles
+from .question import Question
 from .rows import Rows
 
 Distance = Annotated[
@@ -42,9 +44,27 @@ class Context:
     """Call it before long work, with a rough guess in seconds. From a minute up, the analyst is told."""
     encoding: str | None = None
     """For a format's `read`, this is the encoding that the analyst chose, if any."""
+    is_another_file: bool = False
+    """A saved recipe or model is being applied. A batch may then be only a part of the file."""
+    _tables: Mapping[str, Callable[[], Batch]] = field(default_factory=dict)
     _search: NeighbourSearch = field(default_factory=NeighbourSearch)
     _known_span: tuple[Floats, Span] | None = None
     """The read-only values given to `fit_column`, and their range, which `extremes` reuses."""
+
+    def table(self, name: str) -> Batch:
+        """Return all rows and columns of another table, or ask the analyst for its file."""
+        if name in self._tables:
+            return self._tables[name]()
+        template = Message(
+            "This step needs the table {name!q}. Choose its file."
+            if name
+            else "This step needs another table. Choose one."
+        )
+        flag = command_line("--table", f"{name}=FILE") if name else "table=NAME --table NAME=FILE"
+        raise Question.of("table_missing", template, flag=flag, name=name)
+
+    def has_table(self, name: str) -> bool:
+        return name in self._tables
 
     def neighbours(
         self,

@@ -14,7 +14,9 @@ from .method import Method, Purpose, State
 from .option_types import RefersTo, Subject
 
 _PlainType: TypeAlias = Literal["boolean", "integer", "number", "text", "choice"]
-OptionType: TypeAlias = Literal[_PlainType, "amount", "sizes", "column", "list", "mapping", "formula"]
+OptionType: TypeAlias = Literal[
+    _PlainType, "amount", "sizes", "column", "table", "list", "mapping", "formula"
+]
 
 _TYPES: dict[Any, OptionType] = {
     bool: "boolean",
@@ -79,13 +81,13 @@ def option_type(name: str, field: FieldInfo) -> OptionType:
         return "choice"
     if origin in (list, dict) and arguments and all(map(_is_text, arguments)):
         return "list" if origin is list else "mapping"
-    if field.annotation is str and subject_of(field) == "columns":
-        return "column"
+    if field.annotation is str and subject_of(field) in ("columns", "other_columns", "tables"):
+        return "table" if subject_of(field) == "tables" else "column"
     if field.annotation not in _TYPES:
         raise TypeError(
             f"its option '{name}' has the unsupported type {field.annotation}; use bool, int, float, str, "
-            "Literal, Amount, Sizes, ColumnName, Label, Formula, an optional number, or a list or dict of "
-            "text"
+            "Literal, Amount, Sizes, ColumnName, TableName, Label, Formula, an optional number, or a list or "
+            "dict of text"
         )
     return _TYPES[field.annotation]
 

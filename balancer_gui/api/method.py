@@ -30,6 +30,7 @@ class Purpose(Enum):
     OTHER_NORMALISER = "Other normalising methods"
     CHOOSE_COLUMNS = "Dropping and renaming columns"
     CHOOSE_ROWS = "Filtering rows"
+    COMBINE = "Columns from other tables"
     MAKE_COLUMNS = "Computing and recoding"
     ENCODE = "Encoding categories"
     REDUCE = "Feature selection and reduction"

@@ -1,4 +1,4 @@
-"""Defines the option types for a column, a label and a condition, and the annotations that forms read."""
+"""Defines the option types for a column, a label, a table and a condition, and what forms read of them."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal, TypeAlias
@@ -7,7 +7,7 @@ from pydantic import BeforeValidator
 
 from .formula import Formula
 
-Subject: TypeAlias = Literal["columns", "labels", "rows"]
+Subject: TypeAlias = Literal["columns", "labels", "rows", "tables", "other_columns"]
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,10 @@ def _as_label(value: object) -> object:
 
 ColumnName = Annotated[str, RefersTo("columns")]
 """The option names one of the table's columns at that step."""
+TableName = Annotated[str, RefersTo("tables")]
+"""The option names another table, which `Context.table` gives."""
+OtherColumnName = Annotated[str, RefersTo("other_columns")]
+"""The option names one of the columns of the table that the step's first `TableName` option names."""
 Label = Annotated[str, BeforeValidator(_as_label), RefersTo("labels")]
 """The option names one of the labels of the columns that are picked for the step."""
 Condition = Annotated[Formula, RefersTo("rows")]

@@ -32,6 +32,12 @@ class Preparer(Method):
     """Set this if the target may be among the picked columns."""
     removes_rows: ClassVar[bool] = False
     """With a `fit`, it removes training rows only. Without one, it says which rows belong to the study."""
+    reads_all_rows: ClassVar[bool] = False
+    """Set this if a row's result depends on other rows. A batch then has all real rows, in file order.
+
+    The step must come before any that learns, and a file is not streamed through it. A table that it names
+    holds more rows of the same kind, and has been through the earlier steps.
+    """
 
     def sentence(self, columns: str, rows: str) -> Text:
         """Return the step's line in the list, given phrases such as "'age'" or "3 columns", and "12 rows"."""

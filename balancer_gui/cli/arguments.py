@@ -29,6 +29,7 @@ ALLOWANCES = (
     "large_second_table",
     "leak",
     "missing_as_class",
+    "no_key_matches",
     "non_answers",
     "percent_signs_mixed",
     "spellings_joined",
@@ -93,11 +94,11 @@ def parser() -> ArgumentParser:
     methods.switch("--formats", _("list the file formats that plugins add instead"))
 
     inspect = command("inspect", _("Show how a table is read: its columns, classes and notes."))
-    _add_table_flags(inspect)
+    _add_inputs(inspect, stacks=True, has_steps=False)
     inspect.switch("--json", _("print the result as JSON"))
 
     run = command("run", _("Run steps on a table and write the result. With no steps, convert the file."))
-    _add_table_flags(run)
+    _add_inputs(run, stacks=True)
     _add_step_flags(run)
     _add_output_flags(run, with_originals=True)
     _add_run_flags(run)
@@ -108,7 +109,7 @@ def parser() -> ArgumentParser:
         _("Apply a saved recipe to another file. No rows are added or removed."),
     )
     apply.path("recipe", "R.json", _("a saved recipe"))
-    _add_table_flags(apply)
+    _add_inputs(apply, stacks=False)
     _add_output_flags(apply, with_originals=True)
     apply.switch("--inverse", _("convert normalised values back to their original units"))
 
@@ -119,7 +120,7 @@ def parser() -> ArgumentParser:
             "threshold."
         ),
     )
-    _add_table_flags(evaluate)
+    _add_inputs(evaluate, stacks=True)
     _add_step_flags(evaluate)
     evaluate.switch("--json", _("print the result as JSON"))
     evaluate.switch("--compare-models", _("compare all installed models, with and without the balancing"))
@@ -128,7 +129,7 @@ def parser() -> ArgumentParser:
     train = command(
         "train", _("Cross-validate a model, train it on all rows that have a class, and save it.")
     )
-    _add_table_flags(train)
+    _add_inputs(train, stacks=True)
     _add_step_flags(train)
     train.path("-o --output", "M.model", _("the model file; keep it as private as the table"), required=True)
     train.switch("--json", _("print the result as JSON"))
@@ -138,7 +139,7 @@ def parser() -> ArgumentParser:
 
     predict = command("predict", _("Score the rows of a file with a saved model."))
     predict.path("model", "M.model", _("a model that 'balancer train' or the window saved"))
-    _add_table_flags(predict)
+    _add_inputs(predict, stacks=False)
     _add_output_flags(predict, with_originals=False)
     predict.value("--top", "N", _("write only the N riskiest rows, the riskiest first, with _rank"))
     predict.value(
@@ -174,8 +175,38 @@ def _add_run_flags(flags: _Flags) -> None:
     flags.switch("--json", _("print the result as JSON"))
 
 
+def table_options_parser() -> ArgumentParser:
+    """Return the parser of what --table-options holds."""
+    options = ArgumentParser(prog="balancer --table-options", allow_abbrev=False, add_help=False)
+    _add_table_flags(_Flags(options))
+    return options
+
+
+def _add_inputs(command: _Flags, *, stacks: bool, has_steps: bool = True) -> None:
+    command.path(
+        "file", "FILE", _("a CSV, text, spreadsheet, Parquet, ARFF, SPSS, Stata, SAS or SQLite file")
+    )
+    if stacks:
+        command.path(
+            "more", "FILE", _("more files, whose rows are stacked under the first"), nargs="*", default=[]
+        )
+        command.switch("--all-sheets", _("stack all the sheets of a workbook"))
+    _add_table_flags(command)
+    if has_steps:
+        flags = command.group(_("other tables"))
+        flags.repeated(
+            "--table", "NAME=FILE[#SHEET]", _("a table that a step names; repeat it to stack files")
+        )
+        flags.repeated(
+            "--table-options", "NAME=OPTIONS", _("how to read it, such as 'tickets=--dates opened=day-first'")
+        )
+    if not stacks:
+        command.repeated(
+            "--answer", "NAME=VALUE", _("answer a saved step's question; its message gives the answers")
+        )
+
+
 def _add_table_flags(command: _Flags) -> None:
-    command.path("file", "FILE", _("a CSV, text, spreadsheet, Parquet, ARFF, SPSS, Stata or SAS file"))
     flags = command.group(_("table options (guessed if you do not set them)"))
     flags.value("--target", "COLUMN", _("the column that contains the classes"))
     flags.switch("--no-target", _("do not guess a target"))
@@ -238,6 +269,10 @@ def _add_step_flags(command: _Flags) -> None:
     flags.switch("--model-ready", _("add steps so that the result has only numbers and no missing values"))
     flags.path("--recipe", "R.json", _("start from a saved recipe, and fit its steps again on this table"))
     flags.value("--test-share", "SHARE", _("the share of rows for the test set, such as 0.2 or 12.5%"))
+    flags.path("--test-file", "FILE", _("use the rows of this file as the test set"))
+    flags.value(
+        "--test-from", "DATE", _("with --order-by, start the test set on this day, such as 2024-11-01")
+    )
     flags.value(
         "--group", "COLUMN", _("keep rows with the same value in this column together when splitting")
     )

@@ -34,12 +34,22 @@ from ..engine.steps.contract import Reach
 from ..languages import ENGLISH, using_language
 from ..messages import Message, Note, Refusal, tr
 from ..numerics.progress import Progress
-from ..tables.reading import read_file
 from ..tables.writing import Dialect
 from ..tables.writing.atomic_files import all_or_none, check_writable, is_same_file
 from ..tables.writing.file_writer import check_fits
 from .arguments import EVALUATION_FLAGS
-from .from_flags import catalogue_from, dialect_from, new_recipe, recipe_from, with_table_flags
+from .from_flags import (
+    catalogue_from,
+    dialect_from,
+    input_paths,
+    main_input,
+    new_recipe,
+    other_inputs,
+    recipe_from,
+    with_answers,
+    with_other_tables,
+    with_table_flags,
+)
 from .terminal import print_error, print_json, print_notes, print_paragraph, print_table, progress_bar
 
 if TYPE_CHECKING:
@@ -186,7 +196,8 @@ def apply(flags: Namespace) -> None:
     from ..engine.replay import Replay
 
     catalogue = catalogue_from(flags)
-    replay = Replay(_allowing(SavedRecipe.read(flags.recipe), flags), catalogue, flags.inverse)
+    saved = _with_flags(SavedRecipe.read(flags.recipe), flags, catalogue)
+    replay = Replay(saved, catalogue, flags.inverse, tables=other_inputs(flags))
     settings = with_table_flags(replay.settings(), flags)
     extras = Extras(originals=flags.keep_originals)
     export = ExportSettings(flags.output, dialect_from(flags), extras, formats=catalogue.formats)
@@ -206,7 +217,7 @@ def evaluate(flags: Namespace) -> None:
         _compare_models(flags, recipe, catalogue, settings)
         return
     if flags.predictions:
-        check_writable(flags.predictions, [flags.file])
+        check_writable(flags.predictions, input_paths(flags))
     with progress_bar() as progress:
         result = _read_and_run(flags, recipe, catalogue, progress.part(0, 0.2))
         evaluated = run_evaluation(result, catalogue, settings, flags.on_test, progress.part(0.2, 1))
@@ -250,7 +261,7 @@ def train(flags: Namespace) -> None:
     recipe = recipe_from(flags, catalogue).with_hold_out(None)
     settings = model_settings_from(flags, catalogue)
     training.require_storable(catalogue, settings.model)
-    sources = [path for path in (flags.file, flags.recipe) if path]
+    sources = [*input_paths(flags), *filter(None, [flags.recipe])]
     check_writable(flags.output, sources)
     with progress_bar() as progress:
         result = _read_and_run(flags, recipe, catalogue, progress.part(0, 0.1))
@@ -276,7 +287,8 @@ def predict(flags: Namespace) -> None:
     settings = scoring_settings_from(flags)
     check_writable(flags.output, [flags.model])
     saved = SavedModel.read(flags.model)
-    scoring = Scoring(replace(saved, recipe=_allowing(saved.recipe, flags)), catalogue, settings)
+    saved = replace(saved, recipe=_with_flags(saved.recipe, flags, catalogue))
+    scoring = Scoring(saved, catalogue, settings, other_inputs(flags))
     reading = with_table_flags(scoring.replay.settings(), flags)
     export = ExportSettings(flags.output, dialect_from(flags), formats=catalogue.formats)
     with progress_bar() as progress:
@@ -287,8 +299,9 @@ def predict(flags: Namespace) -> None:
         print_json(scoring_json(scoring) | note_data(notes))
 
 
-def _allowing(saved: SavedRecipe, flags: Namespace) -> SavedRecipe:
-    return replace(saved, recipe=saved.recipe.but(allow=(*saved.recipe.allow, *flags.allow)))
+def _with_flags(saved: SavedRecipe, flags: Namespace, catalogue: Catalogue) -> SavedRecipe:
+    recipe = saved.recipe.but(allow=(*saved.recipe.allow, *flags.allow))
+    return replace(saved, recipe=with_answers(with_other_tables(recipe, flags), flags, catalogue))
 
 
 def _write_report(
@@ -324,15 +337,16 @@ def _read_and_run(
     export: ExportSettings | None = None,
 ) -> Result:
     reading = progress.part(0, 0.4, Message("Reading the file"))
-    sheet = read_file(flags.file, recipe.reading, reading, catalogue.formats)
+    sheet = main_input(flags).read(recipe.reading, reading, catalogue.formats)
     steps = (catalogue.entry_for(step) for step in recipe.steps if step.enabled)
     if export and not recipe.hold_out and not any(map(_may_remove_rows, steps)):
         check_fits(export.path, len(sheet), 1, export.formats)
     job = Job(sheet, catalogue, budget=0)
+    tables = other_inputs(flags)
     if not getattr(flags, "model_ready", False):
-        return job.run(recipe, progress.part(0.4, 1))
-    ready = model_ready(job.run(recipe, progress.part(0.4, 0.65)), catalogue)
-    return job.run(ready, progress.part(0.65, 1))
+        return job.run(recipe, progress.part(0.4, 1), tables)
+    ready = model_ready(job.run(recipe, progress.part(0.4, 0.65), tables), catalogue)
+    return job.run(ready, progress.part(0.65, 1), tables)
 
 
 def _may_remove_rows(entry: StepEntry) -> bool:
@@ -362,10 +376,10 @@ def _check_run(flags: Namespace, recipe: RecipeSpec, export: ExportSettings) -> 
             "flag_missing",
             "--test-output needs a test set. Add --test-share, such as --test-share 0.2.",
         )
-    check_export(export, flags.file)
+    check_export(export, input_paths(flags))
     others = [path for path in (flags.save_recipe, flags.save_steps, flags.report, flags.predictions) if path]
     for path in others:
-        check_writable(path, [flags.file])
+        check_writable(path, input_paths(flags))
     for first, second in combinations([*export.paths, *others], 2):
         if is_same_file(first, second):
             raise Refusal.of(

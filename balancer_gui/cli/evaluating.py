@@ -39,7 +39,9 @@ class Evaluated:
         if not (flags.predictions and self.test):
             return []
         predictions = self.test.predictions(result, file_rows=flags.file_rows)
-        return write_files({flags.predictions: predictions}, dialect, [flags.file], formats=catalogue.formats)
+        return write_files(
+            {flags.predictions: predictions}, dialect, result.inputs, formats=catalogue.formats
+        )
 
     def to_json(self) -> dict[str, Any]:
         return as_json(self.evaluation, self.test)

@@ -1,7 +1,11 @@
 """Turns command-line options into a recipe, a method catalogue and a CSV dialect, and refuses bad ones."""
 
+import shlex
 from argparse import Namespace
+from collections import defaultdict
 from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
 from typing import Any, get_args
 
 from ..batches.batch import Role
@@ -9,11 +13,22 @@ from ..engine.plugins.catalogue import Catalogue
 from ..engine.plugins.discovery import discover
 from ..engine.preferences import Preferences, plugin_folder
 from ..engine.recipes.recipe_file import SavedRecipe
-from ..engine.recipes.spec import RecipeSpec, Step
+from ..engine.recipes.spec import HoldOut, RecipeSpec, Step
 from ..engine.recipes.validation import validated
 from ..messages import Message, Refusal
-from ..tables.settings import DateOrder, DecimalMark, Reading, ShownKind, Spellings, separator_character
+from ..tables.reading.table_input import TableInput
+from ..tables.settings import (
+    ALL_SHEETS,
+    DateOrder,
+    DecimalMark,
+    Reading,
+    ShownKind,
+    Spellings,
+    TableSettings,
+    separator_character,
+)
 from ..tables.writing import Dialect
+from .arguments import table_options_parser
 
 _MARKS: dict[str, DecimalMark] = {".": ".", "point": ".", "dot": ".", ",": ",", "comma": ","}
 _READING_FLAGS = sorted(Reading.model_fields.keys() - {"decimal", "code_page"})
@@ -39,7 +54,8 @@ def recipe_from(flags: Namespace, catalogue: Catalogue) -> RecipeSpec:
     for step in recipe.steps:
         if step.enabled:
             catalogue.entry_for(step)  # This refuses a method that is not installed.
-    return _with_split(_with_steps(with_table_flags(recipe, flags), flags, catalogue), flags)
+    recipe = with_other_tables(with_table_flags(recipe, flags), flags)
+    return _with_given_test_set(_with_split(_with_steps(recipe, flags, catalogue), flags), flags)
 
 
 def with_table_flags(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
@@ -51,6 +67,8 @@ def with_table_flags(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
 def _with_reading(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
     reading = {name: getattr(flags, name) for name in _READING_FLAGS}
     reading = {name: value for name, value in reading.items() if value is not None and value is not False}
+    if getattr(flags, "all_sheets", False):
+        reading["sheet"] = ALL_SHEETS
     for given in flags.decimal:
         column, _, mark = given.rpartition("=")
         if column:
@@ -122,6 +140,92 @@ def _with_split(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
             "flags_conflict", "--group and --no-group cannot be used together. Use only one of them."
         )
     return recipe.with_group(flags.group) if flags.group or flags.no_group else recipe
+
+
+def _with_given_test_set(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
+    ways = {"--test-share": flags.test_share, "--test-file": flags.test_file, "--test-from": flags.test_from}
+    if len(given := [name for name, value in ways.items() if value is not None]) > 1:
+        template = Message("{first} and {second} both set the test set. Use only one of them.")
+        raise Refusal.of("flags_conflict", template, first=given[0], second=given[1])
+    if flags.test_file:
+        return recipe.but(hold_out=HoldOut(from_file=True), hold_out_chosen=True)
+    if flags.test_from is None:
+        return recipe
+    try:
+        return recipe.but(hold_out=HoldOut(start=date.fromisoformat(flags.test_from)), hold_out_chosen=True)
+    except ValueError:
+        advice = Message("Write the year, month and day, such as 2024-11-01.")
+        raise bad_value("--test-from", flags.test_from, advice) from None
+
+
+def main_input(flags: Namespace) -> TableInput:
+    return TableInput(
+        flags.file, more=tuple(getattr(flags, "more", ())), test_file=getattr(flags, "test_file", None)
+    )
+
+
+def other_inputs(flags: Namespace) -> dict[str, TableInput]:
+    paths = defaultdict(list)
+    for name, path, _ in _named_files(flags):
+        paths[name].append(path)
+    return {name: TableInput(first, more=tuple(more)) for name, (first, *more) in paths.items()}
+
+
+def input_paths(flags: Namespace) -> list[Path]:
+    return [path for given in (main_input(flags), *other_inputs(flags).values()) for path in given.paths]
+
+
+def with_other_tables(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
+    """Record each other table's sheet, and its own table options."""
+    plain = TableSettings(reading=Reading(code_page=recipe.reading.code_page))
+    for name, _, sheet in _named_files(flags):
+        settings = recipe.tables.get(name, plain)
+        recipe = recipe.with_table(name, settings.with_reading(sheet=sheet) if sheet else settings)
+    for pair in flags.table_options:
+        name, _, options = pair.partition("=")
+        try:
+            words = shlex.split(options)
+        except ValueError:
+            words = []
+        if not words or name not in recipe.tables:
+            advice = Message(
+                "Write the name of a table, = and its options, such as 'tickets=--decimal comma'."
+            )
+            raise bad_value("--table-options", pair, advice)
+        own = with_table_flags(
+            RecipeSpec(**dict(recipe.tables[name])), table_options_parser().parse_args(words)
+        )
+        recipe = recipe.with_table(name, own.table_settings())
+    return recipe
+
+
+def with_answers(recipe: RecipeSpec, flags: Namespace, catalogue: Catalogue) -> RecipeSpec:
+    """Set options of the saved steps that learn nothing. Another step would have to be fitted again."""
+    for pair in flags.answer:
+        name, _, value = pair.partition("=")
+        entries = {at: catalogue.find(step) for at, step in enumerate(recipe.steps)}
+        askers = {
+            at: entry
+            for at, entry in entries.items()
+            if entry and not entry.traits.learns and name in entry.method.model_fields
+        }
+        if not askers:
+            raise bad_value("--answer", pair, Message("Use one of the answers that the question offers."))
+        for at, entry in askers.items():
+            options = entry.step({**recipe.steps[at].options, name: value}).options
+            recipe = recipe.with_step_changed(at, options=options)
+    return recipe
+
+
+def _named_files(flags: Namespace) -> Iterator[tuple[str, Path, str | None]]:
+    """Yield each --table's name, file and sheet. A # starts the sheet, unless the file's own name has it."""
+    for pair in getattr(flags, "table", ()):
+        name, _, place = pair.partition("=")
+        if not (name and place):
+            raise bad_value("--table", pair, Message("Write NAME=FILE, such as tickets=tickets.csv."))
+        marks = (at for at, character in enumerate(place) if character == "#" and Path(place[:at]).is_file())
+        at = None if Path(place).exists() else next(marks, None)
+        yield name, Path(place[:at]), None if at is None else place[at + 1 :]
 
 
 def _with_steps(recipe: RecipeSpec, flags: Namespace, catalogue: Catalogue) -> RecipeSpec:

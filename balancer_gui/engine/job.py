@@ -12,6 +12,7 @@ from ..tables.settings import TableSettings
 from ..tables.sheet import Sheet
 from ..tables.table import NamedInSteps, TableMaker
 from ..tables.writing import Dialect
+from .other_tables import NO_FILES, OtherTable, TableFiles, other_tables
 from .plugins.catalogue import Catalogue
 from .questions import ALWAYS, BEFORE_BALANCING, BEFORE_MODELLING, with_questions
 from .recipes.spec import RecipeSpec, Step
@@ -54,12 +55,16 @@ class Job:
         self._maker = TableMaker(sheet)
         self._opened: _OpenedTable | None = None
         self._split: _SplitTable | None = None
+        self._tables: dict[str, OtherTable] = {}
 
-    def run(self, recipe: RecipeSpec, progress: Progress = SILENT) -> Result:
+    def run(self, recipe: RecipeSpec, progress: Progress = SILENT, tables: TableFiles = NO_FILES) -> Result:
         earlier = self._opened
         head = self.catalogue.head_of(recipe.steps)
         opened = self._opened = self._open(recipe, progress.part(0, 0.3, Message("Reading columns")))
         progress = progress if opened is earlier else progress.part(0.3, 1)
+        self._tables = other_tables(recipe, tables, self.sheet.source, self.catalogue, self._tables)
+        if self._tables != opened.stage.tables:
+            opened = self._opened = replace(opened, stage=replace(opened.stage, tables=self._tables))
         share = head / (len(recipe.steps) or 1)
         prepared = opened.head_runner.run(
             opened.stage, recipe.steps[:head], recipe.seed, progress.part(0, share)
@@ -85,15 +90,17 @@ class Job:
             hold_out_notes=split.notes,
         )
 
-    def run_adapting(self, recipe: RecipeSpec, progress: Progress = SILENT) -> tuple[Result, list[str]]:
+    def run_adapting(
+        self, recipe: RecipeSpec, progress: Progress = SILENT, tables: TableFiles = NO_FILES
+    ) -> tuple[Result, list[str]]:
         """Run a recipe from another table without its choices for absent columns, and name those columns."""
         try:
-            return self.run(recipe, progress), []
+            return self.run(recipe, progress, tables), []
         except UnknownColumns as unknown:
             adapted = recipe.for_columns(self.sheet.columns).without_split_by(unknown.names)
             if adapted == recipe:
                 raise
-            result, absent = self.run_adapting(adapted, progress)
+            result, absent = self.run_adapting(adapted, progress, tables)
             return result, list(dict.fromkeys([*unknown.names, *absent]))
 
     def _with_remedies(self, outcomes: Sequence[Outcome], recipe: RecipeSpec, head: int) -> Iterator[Outcome]:
@@ -103,7 +110,7 @@ class Job:
             yield outcome if notes == outcome.notes else replace(outcome, notes=notes)
 
     def _open(self, recipe: RecipeSpec, progress: Progress) -> _OpenedTable:
-        settings = TableSettings(**{name: getattr(recipe, name) for name in TableSettings.model_fields})
+        settings = recipe.table_settings()
         named = self._named_in(recipe.steps)
         old = self._opened
         if old is not None and (old.settings, old.named) == (settings, named):
@@ -134,8 +141,7 @@ class Job:
         if self._split is not None and self._split.key == key:
             return self._split
         rule = SplitRule.of(recipe, stages)
-        share = recipe.hold_out and recipe.hold_out.share
-        first, notes = split_off_test_set(whole, share, rule, recipe.seed) if share else (whole, [])
+        first, notes = split_off_test_set(whole, rule, self.sheet.source) if recipe.hold_out else (whole, [])
         runner = Runner(self.catalogue, self._budget)
         return _SplitTable(key, rule, replace(first, classes_fixed=True), (*rule.notes, *notes), runner)
 

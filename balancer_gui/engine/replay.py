@@ -11,24 +11,27 @@ import numpy as np
 import pyarrow as pa
 
 from ..api.context import Context
+from ..api.question import Question
 from ..batches.batch import NUMERIC_KINDS
-from ..messages import Message, Note, Refusal, Tally, as_note, command_line, merged
+from ..messages import Message, Note, Refusal, Tally, Text, as_note, command_line, merged
 from ..numerics import arrow
 from ..numerics.arrays import Floats
 from ..numerics.cell_text import as_text
 from ..tables.columns.changed_scale import SCALE_CHANGED
 from ..tables.columns.numbers import looks_like_number
-from ..tables.settings import Reading, SavedColumn
+from ..tables.settings import Reading, SavedColumn, allow_remedy
 from ..tables.table import Table, require_columns
+from .other_tables import NO_FILES, OtherTable, TableFiles, other_tables, with_tables
 from .plugins.catalogue import Catalogue, StepEntry
 from .plugins.faults import calling_plugin
 from .questions import ALWAYS, with_questions
 from .recipes.recipe_file import SavedRecipe, StoredFit
 from .recipes.spec import RecipeSpec, Step
-from .result import FittedStep, require_settled
+from .result import FittedStep, Unsettled, require_settled
 from .stages.cell_values import text_columns, with_numeric_features
 from .stages.schema import BaseCells
 from .stages.stage import Stage, first_stage
+from .step_remedies import answer_remedy
 from .steps.contract import Fitted, Reach
 
 ABOUT_ABSENT_VALUES = ("missing_not_found", "merge_not_found", "order_not_found")
@@ -43,6 +46,8 @@ _IF_EDITED = Message(
     "If the recipe file was edited, it may be damaged: run it on its training table, and save it again. "
     "Otherwise, remove the step or contact the plugin's author."
 )
+_FEWEST_TO_DOUBT = 20
+"""Fewer rows may all lack a match by chance."""
 _Span = tuple[float, float]
 
 
@@ -57,7 +62,10 @@ class _SavedStep(FittedStep):
         return self.adapter.without(self.fitted, self.optional - stage.columns.keys())
 
     def context(self) -> Context:
-        return Context(warn=lambda text: self.tally.add(replace(as_note(text), step=self.adapter.title)))
+        def warn(text: Text | Note) -> None:
+            self.tally.add(replace(as_note(text), step=self.adapter.title))
+
+        return Context(warn=warn, is_another_file=True)
 
 
 class Replay:
@@ -69,10 +77,15 @@ class Replay:
         catalogue: Catalogue,
         inverse: bool = False,
         also_reads: Collection[str] = (),
+        tables: TableFiles = NO_FILES,
     ) -> None:
         """`also_reads` are columns that are used after the steps, and so must be read with the same care."""
         self.inverse = inverse
         self.saved = saved
+        self.files = tables
+        self._catalogue = catalogue
+        self._tables: dict[str, OtherTable] = {}
+        self._row_count = 0
         self._tally = Tally()
         self._steps = _saved_steps(saved, catalogue)
         changing = [step for step in self._steps if step.adapter.reach is Reach.EVERY_ROW]
@@ -93,6 +106,11 @@ class Replay:
             if found.kind in NUMERIC_KINDS and name in self.reads
         }
         """These columns must not be taken for text, however empty they are."""
+
+    @property
+    def reads_all_rows(self) -> bool:
+        """If this is true, a file must be given whole."""
+        return any(step.adapter.reads_all_rows for step in self._steps)
 
     @property
     def notes(self) -> list[Note]:
@@ -133,6 +151,11 @@ class Replay:
         stage = first_stage(replace(table, roles=dict.fromkeys(table.columns, "carried")))
         if self.inverse:
             return _invert(self._steps, _without_formula_guards(stage, recipe.found), self._tally)
+        self._row_count += len(table)
+        if self.files or recipe.tables:
+            self._tables = other_tables(
+                self.settings(), self.files, table.source, self._catalogue, self._tables
+            )
         unseen = {stage.columns[name].base for name in self._unseen(stage.columns)}
         # A model needs the columns in the order of its training table.
         order = sorted(recipe.found, key=lambda name: recipe.found[name].position)
@@ -153,6 +176,25 @@ class Replay:
         if self._leaves_unseen_out:
             return replace(stage, columns=known)
         return _with_first_columns(stage, list(known))
+
+    def require_matches(self) -> None:
+        """After a file's last chunk, ask if a step found none of its keys in the other table."""
+        for step in self._steps:
+            unmatched = sum(
+                note.values["count"] for note in step.tally.notes if note.kind == "keys_unmatched"
+            )
+            if (
+                unmatched == self._row_count >= _FEWEST_TO_DOUBT
+                and "no_key_matches" not in self.saved.recipe.allow
+            ):
+                note = Note.of(
+                    "no_key_matches",
+                    "None of the {count} rows has a match in the other table. Check that file.",
+                    "question",
+                    remedies=[allow_remedy("no_key_matches", Message("Continue with no matches"))],
+                    count=unmatched,
+                )
+                raise Unsettled(replace(note, step=step.adapter.title))
 
     def layout_notes(self, table: Table, stage: Stage) -> list[Note]:
         """Say how the table's columns differ from the training table's. `apply` made `stage` of it."""
@@ -204,8 +246,18 @@ class Replay:
         for name, span in fitted.ranges.items():
             if span and not stage.columns[name].edits:
                 _count_outside(name, stage.real.numbers[name], span, self._tally)
-        with calling_plugin(step.plugin, _IF_EDITED):
-            return step.adapter.apply(fitted, stage, step.context())
+        context = with_tables(
+            step.context(), step.adapter, self._tables, self._steps[: self._steps.index(step)]
+        )
+        try:
+            with calling_plugin(step.plugin, _IF_EDITED):
+                return step.adapter.apply(fitted, stage, context)
+        except Question as question:
+            answers = [answer for answer in question.answers if not answer.method]
+            remedies = [answer_remedy(answer, step.number - 1, is_saved=True) for answer in answers]
+            why = question.message
+            note = Note.of(question.kind, "{why}", "question", remedies=remedies, flag=question.flag, why=why)
+            raise Unsettled(replace(note, step=step.adapter.title)) from None
 
     def _reading_for(self, name: str, old: SavedColumn) -> SavedColumn:
         """Return how to read a column. Numbers are not forced on it, or any text in it would go missing."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from ..messages import Message, Note, Refusal, Text
@@ -64,6 +65,12 @@ class Result:
     @property
     def last(self) -> Stage:
         return self.outcomes[-1].after if len(self.outcomes) > self.head else self.first
+
+    @property
+    def inputs(self) -> list[Path]:
+        """Return the files that it was made from, which must never be written over."""
+        others = (path for table in self.opened.tables.values() for path in table.given.paths)
+        return [*self.source.paths, *others]
 
     @cached_property
     def notes(self) -> tuple[Note, ...]:

@@ -12,13 +12,15 @@ import numpy as np
 from cachetools import LRUCache
 
 from ..api.context import Context
+from ..api.question import Question
 from ..messages import Level, Message, Note, Refusal, as_note, merged, shortened_apart
 from ..numerics.neighbours import NeighbourSearch
 from ..numerics.progress import SILENT, Progress
+from .other_tables import with_tables
 from .plugins.catalogue import Catalogue, StepEntry
 from .plugins.faults import calling_plugin
 from .recipes.spec import Step
-from .result import FittedStep, Outcome
+from .result import FittedStep, Outcome, Unsettled
 from .stages.stage import PARTS, Stage
 from .steps.contract import Reach
 
@@ -46,7 +48,7 @@ class Runner:
     ) -> tuple[Outcome, ...]:
         """Run the steps. A column in `skip_absent` is left out of any step whose stage lacks it."""
         stage = first
-        outcomes = []
+        outcomes: list[Outcome] = []
         occurrences = Counter[str]()
         used: dict[Hashable, Outcome] = {}
         for index, step in enumerate(steps):
@@ -61,7 +63,7 @@ class Runner:
                 occurrences[step.method] += 1
                 part = progress.part(index / len(steps), (index + 1) / len(steps), outcome.title)
                 try:
-                    key, outcome = self._outcome(first, stage, step, own_seed, part)
+                    key, outcome = self._outcome(first, stage, step, own_seed, part, outcomes)
                     used[key] = outcome
                 except Refusal as refusal:
                     outcome = _failed_outcome(outcome, refusal, _is_unfinished(step, entry))
@@ -72,7 +74,13 @@ class Runner:
         return tuple(outcomes)
 
     def _outcome(
-        self, first: Stage, stage: Stage, step: Step, seed: tuple[int, ...], progress: Progress
+        self,
+        first: Stage,
+        stage: Stage,
+        step: Step,
+        seed: tuple[int, ...],
+        progress: Progress,
+        before: Sequence[Outcome],
     ) -> tuple[Hashable, Outcome]:
         progress(0)
         entry = self.catalogue.entry_for(step)
@@ -83,7 +91,7 @@ class Runner:
                 return key, found
         rng = np.random.default_rng(seed)
         initial_state = rng.bit_generator.state
-        outcome = self._compute(stage, entry, step, rng, progress)
+        outcome = self._compute(stage, entry, step, rng, progress, before)
         has_spawned = rng.bit_generator.seed_seq.n_children_spawned  # type: ignore[attr-defined]
         used_seed = has_spawned or rng.bit_generator.state != initial_state
         key = (*for_any_seed, seed) if used_seed else for_any_seed
@@ -92,7 +100,13 @@ class Runner:
         return key, outcome
 
     def _compute(
-        self, stage: Stage, entry: StepEntry, step: Step, rng: np.random.Generator, progress: Progress
+        self,
+        stage: Stage,
+        entry: StepEntry,
+        step: Step,
+        rng: np.random.Generator,
+        progress: Progress,
+        before: Sequence[Outcome],
     ) -> Outcome:
         notes: list[Note] = []
         context = Context(
@@ -104,6 +118,7 @@ class Runner:
         )
         with calling_plugin(entry.plugin):
             adapter = entry.adapter(step.options)
+            context = with_tables(context, adapter, stage.tables, [ran.step for ran in before if ran.step])
             fit_share = 0.95 if adapter.reach is Reach.TRAINING else 0.4
             fitted = adapter.fit(stage, step.columns, context.part(0, fit_share))
             after = adapter.apply(fitted, stage, context.part(fit_share, 1))
@@ -122,8 +137,11 @@ class Runner:
 
 
 def _failed_outcome(outcome: Outcome, refusal: Refusal, unfinished: bool) -> Outcome:
-    level: Level = "question" if unfinished else "error"
-    note = Note.of("step_failed", "{why}", level, flag=refusal.flag, why=refusal.message)
+    level: Level = "question" if unfinished or isinstance(refusal, Question) else "error"
+    kind = refusal.kind if isinstance(refusal, Question) else "step_failed"
+    note = Note.of(kind, "{why}", level, flag=refusal.flag, why=refusal.message)
+    if isinstance(refusal, Unsettled):
+        note = refusal.note
     # Its traceback would keep the step's arrays alive.
     refusal.__cause__ = refusal.__context__ = refusal.__traceback__ = None
     return replace(outcome, notes=(replace(note, step=outcome.title),), refusal=refusal)
@@ -135,7 +153,8 @@ def _is_unfinished(step: Step, entry: StepEntry | None) -> bool:
         return False
     if entry.traits.picks_columns and not (step.columns or entry.traits.default_columns_title):
         return True
-    needed = [option for option in entry.options if option.type in ("formula", "mapping", "column")]
+    needed = [option for option in entry.options if option.type in ("formula", "mapping", "column", "table")]
+    needed = [option for option in needed if not option.blank]
     return any(not step.options.get(option.name, option.default) for option in needed)
 
 

@@ -1,5 +1,9 @@
-"""Explains a step's missing column, such as by an earlier rename, and offers to edit, move or remove it."""
+"""Explains a step's missing column, such as by an earlier rename, and offers to edit, move or remove it.
 
+It also turns the answers to a step's own question into remedies.
+"""
+
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
@@ -7,7 +11,8 @@ from functools import partial
 from typing import Any
 
 from ..api.formula import Formula
-from ..messages import Message, Note, Remedy, UnknownColumns
+from ..api.question import Answer, Question
+from ..messages import Message, Note, Remedy, UnknownColumns, command_line
 from .plugins.catalogue import Catalogue
 from .plugins.options import Option
 from .recipes.spec import RecipeSpec, Step
@@ -34,12 +39,29 @@ def notes_with_remedies(
     for note in outcomes[at].notes:
         if isinstance(refusal, UnknownColumns) and refusal.names:
             note = _absent_columns_note(refusal.names, outcomes, at, step, catalogue.entry_for(step).options)
-        elif refusal and refusal.kind == "classes_fixed":
+        elif isinstance(refusal, Question):
+            note = replace(note, remedies=tuple(answer_remedy(answer, at) for answer in refusal.answers))
+        elif refusal and refusal.kind in ("classes_fixed", "needs_all_rows"):
             note = _with_move_up(note, at, head)
         elif note.kind == "empty_in_new_rows":
             first = next(position for position, earlier in enumerate(outcomes) if len(earlier.after.new))
             note = _with_move_up(note, at, first)
         yield note
+
+
+def answer_remedy(answer: Answer, at: int, *, is_saved: bool = False) -> Remedy:
+    """Return the remedy for the step at this position. A saved step's options have a flag of their own."""
+
+    def edit(recipe: RecipeSpec) -> RecipeSpec:
+        if answer.method:
+            return recipe.with_step_changed(at, method=answer.method, plugin=None, options=answer.options)
+        return recipe.with_step_changed(at, options={**recipe.steps[at].options, **answer.options})
+
+    words = ["--step", answer.method] if answer.method else []
+    for name, value in answer.options.items():
+        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        words += ["--answer"] * is_saved + [f"{name}={text}"]
+    return Remedy(answer.label, edit, command_line(*words))
 
 
 def _with_move_up(note: Note, at: int, to: int) -> Note:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..engine.dataframes.conversion import labels_by_name
+from ..engine.dataframes.conversion import OtherTables, labels_by_name, table_files
 from ..engine.dataframes.frame_replay import notes_on_reading, read_frame
 from ..engine.dataframes.recipe import BalancerWarning, installed_methods
 from ..messages import Refusal
@@ -29,12 +29,20 @@ class Predictor:
     def load(cls, path: str | os.PathLike[str]) -> "Predictor":
         return cls(SavedModel.read(Path(path)))
 
-    def predict(self, frame: pd.DataFrame, *, reasons: int = 0, keep: Sequence[str] = ()) -> pd.DataFrame:
+    def predict(
+        self,
+        frame: pd.DataFrame,
+        *,
+        reasons: int = 0,
+        keep: Sequence[str] = (),
+        tables: OtherTables | None = None,
+    ) -> pd.DataFrame:
         """Return the columns that `balancer predict` writes, with the frame's own index."""
         if reasons not in range(MOST_REASONS + 1):
             raise Refusal.of("invalid_value", "Ask for 0 to {most} reasons.", most=MOST_REASONS)
         keep = [keep] if isinstance(keep, str) else list(map(str, keep))
-        scoring = Scoring(self._saved, installed_methods(), ScoringSettings(reasons=reasons, keep=keep))
+        settings = ScoringSettings(reasons=reasons, keep=keep)
+        scoring = Scoring(self._saved, installed_methods(), settings, table_files(tables))
         table = read_frame(scoring.replay, frame).table
         output = scoring.score(table).table
         for note in (*notes_on_reading(table), *scoring.notes):

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..batches.batch import Kind
+from ..engine.other_tables import NO_FILES, TableFiles
 from ..engine.output.applying import convert_file
 from ..engine.output.columns import output_of
 from ..engine.output.export import ExportSettings
@@ -76,7 +77,13 @@ class _ScoredRows:
 class Scoring:
     """Give it a table, whole or chunk by chunk. Then take the top rows, the notes and the scores."""
 
-    def __init__(self, saved: SavedModel, catalogue: Catalogue, settings: ScoringSettings) -> None:
+    def __init__(
+        self,
+        saved: SavedModel,
+        catalogue: Catalogue,
+        settings: ScoringSettings,
+        tables: TableFiles = NO_FILES,
+    ) -> None:
         facts = saved.facts
         if settings.top and facts.decision is None:
             raise Refusal.of(
@@ -88,7 +95,9 @@ class Scoring:
         self.saved = saved
         self.settings = settings
         self._from_file = [column.name for column in facts.inputs if not column.is_made]
-        self.replay = Replay(saved.recipe, catalogue, also_reads=[*self._from_file, *settings.keep])
+        self.replay = Replay(
+            saved.recipe, catalogue, also_reads=[*self._from_file, *settings.keep], tables=tables
+        )
         self.row_count = 0
         self.written_count = 0
         self.flagged_count = 0
@@ -325,7 +334,7 @@ def score_file(
     return convert_file(
         path,
         reading,
-        scoring.replay.numeric,
+        scoring.replay,
         export,
         lambda table, _notes: scoring.score(table),
         replace(progress, label=label),

@@ -164,7 +164,7 @@ def _data(result: Result) -> Iterator[str]:
 
 
 def _test_set(result: Result) -> str:
-    if not result.recipe.hold_out:
+    if not (hold_out := result.recipe.hold_out):
         learns = any(outcome.step and outcome.step.adapter.learns for outcome in result.outcomes)
         return tr("No test set was used.") if learns else ""
     first = result.first
@@ -176,7 +176,11 @@ def _test_set(result: Result) -> str:
             else "A test set of {share} was set aside before the first step."
         )
     ]
-    if rule.times is None and first.target:
+    if hold_out.from_file:
+        templates.append(Message("It was a separate file of {rows}."))
+    elif hold_out.start:
+        templates.append(Message("It contained the {rows} whose {order} was on or after {start}."))
+    elif rule.times is None and first.target:
         templates.append(Message("It was a stratified random sample of {rows}."))
     elif rule.times is None:
         templates.append(Message("It was a random sample of {rows}."))
@@ -184,9 +188,9 @@ def _test_set(result: Result) -> str:
         templates.append(Message("It contained the last {rows}, in the order of {order}."))
     else:
         templates.append(Message("It contained the last {rows}, in the order of the file."))
-    if rule.group:
+    if rule.group and not hold_out.from_file:
         templates.append(Message("Rows with the same {group} were kept together."))
-    elif rule.times is None and rule.entered_twice is not None:
+    elif rule.times is None and not hold_out.from_file and rule.entered_twice is not None:
         templates.append(Message("Duplicate rows were kept together."))
     templates.append(
         Message(
@@ -195,8 +199,11 @@ def _test_set(result: Result) -> str:
         )
     )
     total = tr("{count:# row|# rows}", count=len(first.test))
+    is_given = hold_out.start or hold_out.from_file
+    share = round(len(first.test) / (len(first.test) + len(first.real)), 3) if is_given else hold_out.share
     values = {
-        "share": f"{100 * result.recipe.hold_out.share:.12g}%",
+        "share": f"{100 * share:.12g}%",
+        "start": str(hold_out.start),
         "rows": _with_class_sizes(total, first, first.test.class_counts(len(first.class_names))),
         "order": rule.order and in_quotes(rule.order.name),
         "group": rule.group and in_quotes(rule.group.name),

@@ -30,6 +30,8 @@ ROLE_NAMES: dict[str, Message] = {
 }
 Spellings: TypeAlias = Literal["merged", "apart"]
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
+ALL_SHEETS = "*"
+"""As the sheet to read, this stacks them all. No worksheet may have it in its name."""
 NO_MARK = "none"
 MARKS = {"double": '"', "single": "'", "backslash": "\\", "none": NO_MARK}
 _NOT_ONE_CHARACTER = Message("use one punctuation character, or one of these names: {names}")

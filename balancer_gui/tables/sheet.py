@@ -34,6 +34,15 @@ class Source:
     """This is a non-ASCII word as the file stores it. It shows which encoding is right."""
     hidden_rows: tuple[int, ...] = field(default=(), repr=False, compare=False)
     """The worksheet hides the table's rows that have these numbers in the file."""
+    more_paths: tuple[Path, ...] = ()
+    """The rows of these files are stacked under those of `path`."""
+    test_path: Path | None = None
+    test_rows: int = 0
+    """The table's last rows, this many, are those of the test file."""
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return tuple(filter(None, [self.path, *self.more_paths, self.test_path]))
 
     @classmethod
     def of(cls, path: Path) -> "Source":

@@ -19,6 +19,7 @@ from .columns.column_reader import ColumnReader
 from .columns.dates.text_dates import DayMonthOrder
 from .columns.source_column import SourceColumn
 from .formats import Formats
+from .reading import read_file
 from .reading.sections import Section, read_sections
 from .settings import DecimalMark, TableSettings
 from .sheet import Sheet
@@ -64,6 +65,12 @@ def read_tables(
         for name, order in orders.items():
             if order.used:  # Later sections are read the same way.
                 settings = settings.with_column(name, dates=order.used)
+
+
+def read_whole_table(path: Path, settings: TableSettings, progress: Progress, formats: Formats) -> Table:
+    """Return what `read_tables` gives, as one table in memory."""
+    sheet = read_file(path, settings.reading, progress.part(0, 0.6), formats)
+    return TableMaker(sheet).make(settings.for_columns(sheet.columns), progress=progress.part(0.6, 1))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,9 @@
 """Converts a pandas DataFrame to the engine's input (a `Sheet`), and results back with the same dtypes."""
 
-from collections.abc import Collection
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,10 +14,16 @@ from ...messages import Message, Refusal
 from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ...numerics.parallel import in_parallel
+from ...numerics.progress import Progress
+from ...tables.formats import Formats
 from ...tables.reading.parquet_reader import sheet_from_arrow
-from ...tables.settings import TableSettings
+from ...tables.reading.table_input import TableInput
+from ...tables.settings import Reading, TableSettings
 from ...tables.sheet import Sheet, Source
+from ..other_tables import TableFiles
 
+OtherTables = Mapping[str, pd.DataFrame | str | os.PathLike[str]]
+"""Each other table that steps name is given as a DataFrame or as a file."""
 FrameColumns: TypeAlias = dict[str, pa.ChunkedArray | Floats]
 
 
@@ -125,3 +134,19 @@ def _still_fits(dtype: Any, kind: pa.DataType) -> bool:
     old = pa.array(pd.Series([], dtype=dtype)).type
     old = old.value_type if pa.types.is_dictionary(old) else old
     return old == kind or pa.types.is_null(old) or (kind == arrow.TEXT and "string" in str(old))
+
+
+@dataclass(frozen=True, eq=False)
+class _FrameInput:
+    frame: pd.DataFrame
+    paths = ()
+
+    def read(self, reading: Reading, progress: Progress, formats: Formats) -> Sheet:
+        return sheet_of(self.frame)
+
+
+def table_files(tables: OtherTables | None) -> TableFiles:
+    return {
+        name: _FrameInput(table) if isinstance(table, pd.DataFrame) else TableInput(Path(table))
+        for name, table in (tables or {}).items()
+    }

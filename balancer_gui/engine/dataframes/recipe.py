@@ -22,7 +22,7 @@ from ..replay import Replay
 from ..stages.block import Block
 from ..stages.cell_values import column_of
 from ..stages.stage import Stage
-from .conversion import FrameColumns, frame_of, sheet_of, with_words_as_text
+from .conversion import FrameColumns, OtherTables, frame_of, sheet_of, table_files, with_words_as_text
 from .frame_replay import apply_to_frame
 
 
@@ -46,11 +46,14 @@ class Recipe:
     def save(self, path: str | os.PathLike[str]) -> None:
         self._saved.write(Path(path))
 
-    def run(self, frame: pd.DataFrame, *, provenance: bool = False) -> "Run":
+    def run(
+        self, frame: pd.DataFrame, *, provenance: bool = False, tables: OtherTables | None = None
+    ) -> "Run":
         """Hold out, resample and fit afresh, as `balancer run --recipe` does."""
         catalogue = installed_methods()
         recipe = self._saved.recipe
-        result = Job(sheet_of(with_words_as_text(frame, recipe)), catalogue, budget=0).run(recipe)
+        job = Job(sheet_of(with_words_as_text(frame, recipe)), catalogue, budget=0)
+        result = job.run(recipe, tables=table_files(tables))
         result.require_complete()
         last = result.last
         fitted = Recipe(fitted_recipe(result, catalogue).to_json())
@@ -61,12 +64,15 @@ class Recipe:
         test_rows = None
         if len(last.test):
             test_rows = frame_of(_columns_of(last, [last.test], provenance), frame, edited)
-        del result, last  # Its copy of the real rows can go before the DataFrame is built.
+        del job, result, last  # Its copy of the real rows can go before the DataFrame is built.
         return Run(frame_of(rows, frame, edited), test_rows, notes, fitted)
 
-    def apply(self, frame: pd.DataFrame, *, inverse: bool = False) -> pd.DataFrame:
+    def apply(
+        self, frame: pd.DataFrame, *, inverse: bool = False, tables: OtherTables | None = None
+    ) -> pd.DataFrame:
         """Use what the steps learned, as `balancer apply` does. Other columns and the index are kept."""
-        result, notes = apply_to_frame(partial(Replay, self._saved, installed_methods(), inverse), frame)
+        new_replay = partial(Replay, self._saved, installed_methods(), inverse, tables=table_files(tables))
+        result, notes = apply_to_frame(new_replay, frame)
         for note in notes:
             warnings.warn(note.text, BalancerWarning, stacklevel=2)
         return result

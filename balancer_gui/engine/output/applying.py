@@ -1,6 +1,6 @@
 """Applies or inverts a saved recipe on another file and writes the result, streaming text and Parquet."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -16,7 +16,7 @@ from ...tables.formats import extension
 from ...tables.reading.file_bytes import rereadable_path
 from ...tables.settings import TableSettings
 from ...tables.table import Table
-from ...tables.table_parts import read_tables
+from ...tables.table_parts import read_tables, read_whole_table
 from ...tables.writing import Dialect, Output
 from ...tables.writing.parts_writer import write_parts
 from ..recipes.recipe_file import SavedRecipe
@@ -62,7 +62,7 @@ def apply_to_file(
     notes = convert_file(
         path,
         settings,
-        replay.numeric,
+        replay,
         export,
         convert,
         progress,
@@ -75,7 +75,7 @@ def apply_to_file(
 def convert_file(
     path: Path,
     settings: TableSettings,
-    numeric: Collection[str],
+    replay: Replay,
     export: ExportSettings,
     convert: Callable[[Table, list[Note]], Output],
     progress: Progress,
@@ -88,16 +88,23 @@ def convert_file(
 
     `convert` may add to a chunk's notes. `later_notes` come between those on reading and on writing.
     """
-    check_export(export, path)
+    sources = [path, *(file for given in replay.files.values() for file in given.paths)]
+    check_export(export, sources)
     tally = Tally()
 
     def output_parts(source: Path, settings: TableSettings) -> Iterator[tuple[Dialect, Output]]:
-        for table in read_tables(source, settings, numeric, progress.part(0, 0.6), export.formats):
+        reading = progress.part(0, 0.6)
+        if replay.reads_all_rows:
+            tables: Iterable[Table] = [read_whole_table(source, settings, reading, export.formats)]
+        else:
+            tables = read_tables(source, settings, replay.numeric, reading, export.formats)
+        for table in tables:
             notes = [note for note in table.notes if note.kind not in (*_ABOUT_ROLES, *ABOUT_ABSENT_VALUES)]
             output = convert(table, notes)
             for note in notes:
                 tally.add(note)
             yield Dialect.like(table), output
+        replay.require_matches()
 
     with rereadable_path(path) as source:
         try:
@@ -111,7 +118,7 @@ def convert_file(
         outputs = finish(chain([first], (output for _, output in rest)))
         dialect = dialect if like_source else export.dialect
         writing = progress.part(0.6, 1, Message("Writing {name}", name=export.path.name))
-        written = write_parts(export.path, outputs, dialect, [path], writing, export.formats)
+        written = write_parts(export.path, outputs, dialect, sources, writing, export.formats)
     return [*merged(_sorted_notes(tally.notes, settings)), *later_notes(), *written]
 
 

@@ -5,6 +5,7 @@ It also checks the destination first, and gives the notes that whoever uses the 
 
 import re
 from collections import ChainMap
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -84,10 +85,10 @@ class ExportSettings:
         return Message(template, rows=len(last), test=len(last.test), path=paths[0], test_path=paths[-1])
 
 
-def check_export(export: ExportSettings, source: Path | None) -> None:
+def check_export(export: ExportSettings, sources: Collection[Path]) -> None:
     """Refuse early what is sure to fail, so that no work is spent first."""
     for path in export.paths:
-        check_writable(path, [source] if source else [])
+        check_writable(path, sources)
         format_for(path, export.formats)
     is_one_workbook = not export.test_path and format_for(export.path, export.formats) == "xlsx"
     if export.one_workbook and not is_one_workbook:
@@ -160,8 +161,7 @@ def export_result(result: Result, export: ExportSettings, progress: Progress = S
     outputs = {export.path: training}
     if export.test_path:
         outputs[export.test_path] = held_out_output(result, export.extras)
-    sources = [result.source.path] if result.source.path else []
-    return merged(notes) + write_files(outputs, export.dialect, sources, progress, export.formats)
+    return merged(notes) + write_files(outputs, export.dialect, result.inputs, progress, export.formats)
 
 
 def training_output(result: Result, extras: Extras, notes: list[Note]) -> Output:

@@ -27,7 +27,7 @@ _MOST_LABELS = 100_000
 
 def fitted_recipe(result: Result, catalogue: Catalogue) -> SavedRecipe:
     """Return the recipe with what its steps learned. It is as private as the table."""
-    recipe = _with_guesses(result, catalogue)
+    recipe = _with_tables(_with_guesses(result, catalogue), result, catalogue, with_labels=True)
     if any(note.blocks for note in result.notes):  # Later steps learned from rows that they should not see.
         return SavedRecipe.unfitted(recipe)
     recipe = recipe.but(model_ready=recipe.model_ready and not text_columns(result.last))
@@ -38,7 +38,7 @@ def fitted_recipe(result: Result, catalogue: Catalogue) -> SavedRecipe:
 
 def steps_to_share(result: Result, catalogue: Catalogue) -> SavedRecipe:
     """Return the recipe with nothing that was learned from the rows."""
-    recipe = _with_guesses(result, catalogue)
+    recipe = _with_tables(_with_guesses(result, catalogue), result, catalogue, with_labels=False)
     found = {name: column.without_values() for name, column in recipe.found.items()}
     return SavedRecipe.unfitted(recipe.but(found=found))
 
@@ -66,6 +66,19 @@ def _with_guesses(result: Result, catalogue: Catalogue) -> RecipeSpec:
         found=found,
         steps=[_with_all_options(step, catalogue) for step in result.recipe.steps],
     )
+
+
+def _with_tables(recipe: RecipeSpec, result: Result, catalogue: Catalogue, with_labels: bool) -> RecipeSpec:
+    """Keep the settings of only those other tables that steps name, with how each was read."""
+    tables = {}
+    for step in recipe.steps:
+        for name in entry.tables_in(step) if (entry := catalogue.find(step)) else recipe.tables:
+            table = result.opened.tables.get(name)
+            if table is not None and not (entry and entry.traits.reads_all_rows):
+                tables[name] = table.settings_to_save(with_labels)
+            elif name in recipe.tables:
+                tables[name] = recipe.tables[name]
+    return recipe.but(tables=tables)
 
 
 def _spans(stage: Stage) -> dict[str, tuple[float, float]]:

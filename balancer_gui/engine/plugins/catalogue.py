@@ -100,6 +100,13 @@ class StepEntry(MethodEntry):
     def adapter(self, options: Mapping[str, Any]) -> Adapter[Any]:
         return self.kind.adapter(self.configured(options))
 
+    def tables_in(self, step: Step) -> list[str]:
+        """Return the names of the other tables that the step reads."""
+        names = (
+            step.options.get(option.name, option.default) for option in self.options if option.type == "table"
+        )
+        return [name for name in names if isinstance(name, str) and name]
+
     def step(self, options: Mapping[str, Any] | None = None, columns: tuple[str, ...] | None = None) -> Step:
         """Return a step with every option written out, so that later changes to defaults do not change it."""
         if columns is not None and not self.traits.picks_columns:

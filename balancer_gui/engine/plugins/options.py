@@ -26,6 +26,7 @@ _FORMS = {
     "amount": Message('0.5, 150% or {"B": 40}'),
     "sizes": Message('mean, a number of rows or {"B": 40}'),
     "column": Message("a column name"),
+    "table": Message("the name of a table, which --table NAME=FILE gives"),
     "list": Message('a JSON list, such as ["a", "b"]'),
     "mapping": Message('a JSON object, such as {"old": "new"}'),
     "formula": Message("a formula, such as [age] > 60"),
@@ -117,6 +118,8 @@ class Option:
             return None
         if self.type not in ("list", "mapping"):
             return value
+        if self.type == "list" and self.names in ("columns", "other_columns") and value[:1] not in "[":
+            return [value]
         with suppress(ValueError, RecursionError):
             return json.loads(value)
         template = Message(

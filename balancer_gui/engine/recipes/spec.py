@@ -1,6 +1,7 @@
 """Defines `RecipeSpec`, the immutable set-up of a job: its table settings, test set, seed and steps."""
 
 from collections.abc import Collection, Mapping
+from datetime import date
 from typing import Any, Self
 
 from pydantic import Field, JsonValue, model_validator
@@ -24,6 +25,10 @@ class Step(FrozenModel):
 
 class HoldOut(FrozenModel):
     share: float = Field(default=0.2, gt=0, lt=1)
+    start: date | None = None
+    """The test set is the rows from this day on, by the recipe's `order_by`, whatever their share."""
+    from_file: bool = False
+    """The test set is a file of its own, which is given beside the table."""
 
 
 class RecipeSpec(TableSettings):
@@ -42,6 +47,8 @@ class RecipeSpec(TableSettings):
     """This is like `order_by`, but it uses the order of the file."""
     model_ready: bool = False
     """The result is for a model, so the steps must leave only finite numbers in another file too."""
+    tables: Mapping[str, TableSettings] = {}
+    """This says how to read each other table that steps name."""
 
     @model_validator(mode="after")
     def _check_single_order(self) -> Self:
@@ -59,7 +66,15 @@ class RecipeSpec(TableSettings):
         return self.but(hold_out=None if share is None else HoldOut(share=share), hold_out_chosen=True)
 
     def with_order(self, column: str | None, in_order: bool = False) -> Self:
-        return self.but(order_by=column, in_order=in_order)
+        hold_out = self.hold_out and self.hold_out.but(start=self.hold_out.start if column else None)
+        return self.but(order_by=column, in_order=in_order, hold_out=hold_out)
+
+    def table_settings(self) -> TableSettings:
+        """Return only what says how to read the table."""
+        return TableSettings(**{name: getattr(self, name) for name in TableSettings.model_fields})
+
+    def with_table(self, name: str, settings: TableSettings) -> Self:
+        return self.but(tables={**self.tables, name: settings})
 
     def without_split_by(self, columns: Collection[str]) -> Self:
         recipe = self.but(group=None) if self.group in columns else self

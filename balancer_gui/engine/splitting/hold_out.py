@@ -1,20 +1,24 @@
-"""Splits the test set off, at random or by time, and warns of a poor split.
+"""Splits the test set off, at random, by time or by file, and warns of a poor split.
 
 It also drops rows that would leak: those of an earlier oversampling, and training rows from the test period.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
+import pyarrow.compute as pc
 
 from ...messages import Message, Note, Refusal, Remedy
+from ...numerics import arrow
 from ...numerics.arrays import MISSING_CODE, Flags, Ints
 from ...tables.settings import allow_remedy
+from ...tables.sheet import Source
 from ..stages.block import Block
 from ..stages.stage import Stage
 from .places import places_in_time, repeats_across, stratified_places
-from .split_rule import ROW_BY_ROW, SplitRule
+from .split_rule import ROW_BY_ROW, SplitRule, days_of
 
 NO_TEST_SET = Remedy(
     Message("Remove the test set"), lambda recipe: recipe.with_hold_out(None), "--test-share 0"
@@ -36,21 +40,32 @@ _ALL_AT_ONE_TIME = {
 }
 
 
-def split_off_test_set(stage: Stage, share: float, rule: SplitRule, seed: int) -> tuple[Stage, list[Note]]:
+def split_off_test_set(stage: Stage, rule: SplitRule, source: Source) -> tuple[Stage, list[Note]]:
+    hold_out = rule.recipe.hold_out
+    assert hold_out is not None
+    share = hold_out.share
     stage, rows, notes = _without_earlier_synthetic_rows(stage, rule)
     if not len(rows):
         raise Refusal.of(
             "no_real_rows",
             "There are no real rows for a test set. Open the original table, from before it was balanced.",
         )
-    if rule.times is None:
-        chosen = _choose_at_random(rows, stage.target is not None, share, rule, seed)
+    if hold_out.from_file:
+        chosen = _choose_test_file(rows, stage, source)
+    elif hold_out.start:
+        chosen = _choose_from_day(rows, hold_out.start, rule)
+    elif rule.times is None:
+        chosen = _choose_at_random(rows, stage.target is not None, share, rule, rule.recipe.seed)
     else:
         chosen = _choose_latest(rows, rule.times[rows.ids], share, rule)
     is_test = np.zeros(stage.source_rows, bool)
     is_test[rows.ids[chosen]] = True
     after = replace(stage, real=stage.real.where(~is_test[stage.real.ids]), test=rows.where(chosen))
-    notes += [*_class_notes(stage, after, rule), *_row_notes(rows, after, share, rule)]
+    if hold_out.from_file:
+        notes += _test_file_notes(rows, chosen, after, rule)
+        return after, [replace(note, step=TEST_SET_TITLE) for note in notes]
+    wanted = None if hold_out.start else share
+    notes += [*_class_notes(stage, after, rule), *_row_notes(rows, after, wanted, rule)]
     if rule.group and rule.times is not None:
         after = _without_later_training_rows(after, rule, notes)
     if not rule.is_guessed and (repeats := repeats_across(rows, chosen.astype(np.intp), chosen)):
@@ -177,6 +192,59 @@ def _choose_latest(rows: Block, times: Ints, share: float, rule: SplitRule) -> F
     return chosen
 
 
+def _choose_from_day(rows: Block, start: date, rule: SplitRule) -> Flags:
+    """Choose the rows from this day on. A group is tested only if all its rows are."""
+    days = rule.order and days_of(rule.order, rows.ids)
+    if rule.order is None or days is None:
+        template = Message(
+            "A test set that starts on a date needs a date column. Choose one to order the rows by."
+        )
+        raise Refusal.of("start_needs_dates", template, flag="--order-by COLUMN")
+    chosen = arrow.flags(pc.greater_equal(days, start))
+    groups = rule.groups(rows)
+    chosen &= ~np.isin(groups, groups[arrow.flags(pc.less(days, start))]) if rule.group else True
+    if chosen.all() or not chosen.any():
+        first, last = (str(day.as_py()) for day in pc.min_max(days).values())
+        template = Message(
+            "A test set from {start} leaves no training rows or no test rows. The dates in {order!q} run from "
+            "{first} to {last}. Choose a date between them."
+        )
+        raise Refusal.of(
+            "start_outside_dates", template, start=str(start), order=rule.order.name, first=first, last=last
+        )
+    return chosen
+
+
+def _choose_test_file(rows: Block, stage: Stage, source: Source) -> Flags:
+    if source.test_path is None:
+        template = Message(
+            "This recipe takes its test set from another file. Choose that file, or another test set."
+        )
+        raise Refusal.of("test_file_missing", template, flag="--test-file FILE")
+    chosen = rows.ids >= stage.source_rows - source.test_rows
+    if chosen.all() or not chosen.any():
+        template = Message(
+            "The steps remove all training rows or all rows of the test file. Change them to keep some."
+        )
+        raise Refusal.of("test_file_emptied", template)
+    return chosen
+
+
+def _test_file_notes(rows: Block, chosen: Flags, after: Stage, rule: SplitRule) -> Iterator[Note]:
+    """The analyst has made this split, so it is left as it is. Say what it lets through."""
+    if few := too_few_to_test(after):
+        yield few
+    if repeats := repeats_across(rows, chosen.astype(np.intp), chosen):
+        yield replace(repeats, remedies=())
+    groups = rule.groups(rows)
+    if rule.group and (count := np.count_nonzero(np.isin(groups[chosen], groups[~chosen]))):
+        template = Message(
+            "{count:# test row has|# test rows have} a value of {columns} that is also in the training "
+            "rows. This can make scores look better than they are for new IDs."
+        )
+        yield Note.of("groups_in_both_files", template, "warning", columns=[rule.group.name], count=count)
+
+
 def _class_notes(whole: Stage, after: Stage, rule: SplitRule) -> Iterator[Note]:
     names = np.array(whole.class_names, object)
     if untested := list(names[(after.real_counts == whole.counts) & (whole.counts > 0)]):
@@ -198,8 +266,8 @@ def _class_notes(whole: Stage, after: Stage, rule: SplitRule) -> Iterator[Note]:
         yield few
 
 
-def _row_notes(rows: Block, after: Stage, wanted: float, rule: SplitRule) -> Iterator[Note]:
-    if abs((share := len(after.test) / len(rows)) - wanted) > 0.25 * wanted:
+def _row_notes(rows: Block, after: Stage, wanted: float | None, rule: SplitRule) -> Iterator[Note]:
+    if wanted and abs((share := len(after.test) / len(rows)) - wanted) > 0.25 * wanted:
         template = Message(
             "The test set has {percent:.3g}% of the rows, which is the closest possible to {wanted:.12g}%."
         )

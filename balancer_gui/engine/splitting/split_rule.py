@@ -123,7 +123,8 @@ class SplitRule:
     @property
     def notes(self) -> list[Note]:
         """Say which ID was found to keep rows together, if one was."""
-        if self.group is None or not self.is_guessed:
+        hold_out = self.recipe.hold_out
+        if self.group is None or not self.is_guessed or (hold_out and hold_out.from_file):
             return []
         template = Message(
             "Column {columns} is not used as a feature, because it contains IDs. "
@@ -147,14 +148,32 @@ def repeated_ids(opened: Stage) -> list[StageColumn]:
     return sorted(found, key=lambda column: -_id_counts[column.base])
 
 
+def days_of(order: StageColumn, ids: Ints) -> pa.Array | None:
+    """Return the day of each of these rows, or None if the column has numbers and not dates."""
+    times = _times_of(order, ids)
+    if not (pa.types.is_timestamp(times.type) or pa.types.is_date(times.type)):
+        return None
+    return times.cast(pa.date32(), safe=False)
+
+
 def _time_ranks(order: StageColumn, stage: Stage) -> Ints:
+    cells = _times_of(order, stage.real.ids)
+    if pa.types.is_timestamp(cells.type):
+        days = cells.cast(pa.date32(), safe=False)
+        cells = days if pc.count_distinct(days).as_py() >= _ENOUGH_DAYS else cells
+    times = np.full(stage.source_rows, MISSING_CODE)
+    times[stage.real.ids] = Levels.of(cells).codes
+    return times
+
+
+def _times_of(order: StageColumn, ids: Ints) -> pa.Array:
     if order.role == "target":
         template = Message(
             "Column {name!q} is the target, so it cannot also be used to order the rows. "
             "Choose a date column."
         )
         raise Refusal.of("order_is_target", template, name=order.name)
-    cells = order.base.values.take(stage.real.ids)
+    cells = order.base.values.take(ids)
     if arrow.is_text(cells) or (order.kind == "date" and arrow.is_numeric(cells)):
         if order.kind != "date" and not holds_dates(cells):
             template = Message(
@@ -163,9 +182,4 @@ def _time_ranks(order: StageColumn, stage: Stage) -> Ints:
             )
             raise Refusal.of("order_not_dates", template, flag="--in-order", name=order.name)
         cells = order.base.dates.in_one_zone(cells, order.name)
-    if pa.types.is_timestamp(cells.type):
-        days = cells.cast(pa.date32(), safe=False)
-        cells = days if pc.count_distinct(days).as_py() >= _ENOUGH_DAYS else cells
-    times = np.full(stage.source_rows, MISSING_CODE)
-    times[stage.real.ids] = Levels.of(cells).codes
-    return times
+    return cells

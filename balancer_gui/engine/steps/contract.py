@@ -66,6 +66,8 @@ class Adapter(ABC, Generic[MethodT]):
     uses_seed = False
     """If it is set, the seed is among the options that the analyst is shown."""
     is_slow = False
+    reads_all_rows = False
+    """A row's result depends on other rows, so the step must be given a whole file at once."""
     balances = False
     normalises = False
     """An evaluation judges the steps that balance, and those that normalise, against doing without them."""

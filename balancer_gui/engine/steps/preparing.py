@@ -29,12 +29,19 @@ class PreparerAdapter(Adapter[Preparer]):
         super().__init__(method)
         self.learns = type(method).fit is not Preparer.fit
         self.picks_columns = method.picks_columns
+        self.reads_all_rows = method.reads_all_rows
         if type(method).default_columns is not Preparer.default_columns:
             self.default_columns_title = method.default_columns_title
         if method.removes_rows:
             self.reach = Reach.TRAINING if self.learns else Reach.STUDY
 
     def fit(self, stage: Stage, picked: tuple[str, ...] | None, context: Context) -> Fitted:
+        if self.reads_all_rows and stage.classes_fixed:
+            raise Refusal.of(
+                "needs_all_rows",
+                "This step needs all rows, so it must come before any step that balances or learns from the "
+                "rows. Move it to the top of the list.",
+            )
         offered = ColumnsIn(stage, stage.real)
         if not self.picks_columns:
             picked = ()
@@ -136,6 +143,8 @@ class PreparerAdapter(Adapter[Preparer]):
     def _edits(
         self, rule: Callable[[Batch, State, Context], Edit], fitted: Fitted, stage: Stage, context: Context
     ) -> dict[Part, Edit]:
+        if self.reads_all_rows:
+            return self._edits_of_all_rows(rule, fitted, stage, replace(context, columns=fitted.columns))
         parts = PARTS
         if self.method.removes_rows:
             parts = ("real", "new") if self.reach is Reach.TRAINING else ("real", "new", "test")
@@ -148,6 +157,24 @@ class PreparerAdapter(Adapter[Preparer]):
                 own.progress(0)
                 edits[part] = checked_edit(rule(batch, fitted.state, own), batch, self.method.removes_rows)
         return edits
+
+    def _edits_of_all_rows(
+        self, rule: Callable[[Batch, State, Context], Edit], fitted: Fitted, stage: Stage, context: Context
+    ) -> dict[Part, Edit]:
+        """Include the rows that steps removed, since those steps remove no row of another file."""
+        if not len(stage.removed):
+            batch = _batch(fitted, stage, stage.real)
+            return {"real": checked_edit(rule(batch, fitted.state, context), batch, False)}
+        rows = Block.join([stage.real, stage.removed])
+        rows = rows.take(np.argsort(rows.ids))
+        batch = _batch(fitted, replace(stage, removed=rows), rows)  # As removed rows, they may lack dates.
+        edit = checked_edit(rule(batch, fitted.state, context), batch, False)
+
+        def of_block(block: Block) -> Edit:
+            places = np.searchsorted(rows.ids, block.ids)
+            return replace(edit, add=[replace(new, values=new.values.take(places)) for new in edit.add])
+
+        return {"real": of_block(stage.real), "removed": of_block(stage.removed)}
 
     def _without_rows(self, stage: Stage, edits: dict[Part, Edit], context: Context) -> Stage:
         gone = np.zeros(stage.lineage.next_id, bool)

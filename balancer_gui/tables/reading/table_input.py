@@ -20,6 +20,14 @@ class TableInput:
 
     path: Path | None = None
     pasted: str = field(default="", repr=False)
+    more: tuple[Path, ...] = ()
+    """The rows of these files are stacked under those of `path`."""
+    test_file: Path | None = None
+    """Its rows come last, and are meant as the test set."""
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return tuple(filter(None, [self.path, *self.more, self.test_file]))
 
     @property
     def name(self) -> Text:

@@ -284,7 +284,7 @@ class ExportDialog(AnswerDialog):
         settings = self._settings()
         try:
             self._result.require_complete()
-            check_export(settings, self._result.source.path)
+            check_export(settings, self._result.inputs)
             check_result_fits(self._result, settings)
         except Refusal as refusal:
             self.problem.setText(str(refusal.message))

@@ -149,7 +149,9 @@ class EvaluationView(QWidget):
         sections.addStretch()
         area = scroll_area(tr("Evaluation"))
         area.setWidget(as_widget(sections))
-        about = label(tr("Train the model on this table, and predict the class of other rows."), "muted", wrap=True)
+        about = label(
+            tr("Train the model on this table, and predict the class of other rows."), "muted", wrap=True
+        )
         self._prediction = as_widget(row(self.score, about, margin=10, spacing=10, grow=about))
         column(area, self._prediction, on=self, spacing=0, grow=area)
 

@@ -51,6 +51,7 @@ _EDITORS: dict[str, Callable[[Option], Editor]] = {
     "amount": AmountEditor,
     "sizes": SizesEditor,
     "column": ColumnEditor,
+    "table": TextEditor,
     "mapping": MappingEditor,
     "formula": FormulaEditor,
 }
