@@ -83,6 +83,7 @@ def convert_file(
     later_notes: Callable[[], list[Note]],
     finish: Callable[[Iterator[Output]], Iterator[Output]] = iter,
     like_source: bool = False,
+    short_sections: bool = False,
 ) -> list[Note]:
     """Convert each chunk of the file, pass the results through `finish`, and write them as one file.
 
@@ -97,7 +98,7 @@ def convert_file(
         if replay.reads_all_rows:
             tables: Iterable[Table] = [read_whole_table(source, settings, reading, export.formats)]
         else:
-            tables = read_tables(source, settings, replay.numeric, reading, export.formats)
+            tables = read_tables(source, settings, replay.numeric, reading, export.formats, short_sections)
         for table in tables:
             notes = [note for note in table.notes if note.kind not in (*_ABOUT_ROLES, *ABOUT_ABSENT_VALUES)]
             output = convert(table, notes)

@@ -206,8 +206,8 @@ def _choose_from_day(rows: Block, start: date, rule: SplitRule) -> Flags:
     if chosen.all() or not chosen.any():
         first, last = (str(day.as_py()) for day in pc.min_max(days).values())
         template = Message(
-            "A test set from {start} leaves no training rows or no test rows. The dates in {order!q} run from "
-            "{first} to {last}. Choose a date between them."
+            "A test set from {start} leaves no training rows or no test rows. The dates in {order!q} run "
+            "from {first} to {last}. Choose a date between them."
         )
         raise Refusal.of(
             "start_outside_dates", template, start=str(start), order=rule.order.name, first=first, last=last

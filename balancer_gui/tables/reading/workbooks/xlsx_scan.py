@@ -7,13 +7,14 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import islice
+from contextlib import closing
+from itertools import chain, islice
 from xml.etree import ElementTree
 
 import numpy as np
 
 from ....numerics import arrow
-from ....numerics.parallel import in_parallel, thread_count
+from ....numerics.parallel import in_parallel, read_ahead, thread_count
 from ....numerics.progress import Progress
 from ...cell_references import column_letters, column_position
 from ...number_formats import BUILT_IN
@@ -21,6 +22,8 @@ from .sheet_scan import SheetScan, early_date, padded_digits, shows_a_day
 from .xlsx_fast_path import CellBlock, XmlBlock
 
 BLOCK_BYTES = 2**19
+_SAMPLED_BLOCKS = 2
+"""These first blocks show the number formats. Later ones are twice as large, which is faster."""
 
 _WORKBOOK = "xl/workbook.xml"
 _CELL = rb"<(?:\w+:)?c(?=\s)"
@@ -63,7 +66,7 @@ def scan_xlsx(
         scanner.find_shown_text(xml, contents)
         scanner.find_formulas(xml, contents)
         scanner.find_hidden(xml if cells is None else cells.before + cells.row_tags + cells.after)
-        if scanner.formats and index < 2:
+        if scanner.formats and index < _SAMPLED_BLOCKS:
             numbers = _NUMBER.findall(xml)
             formats.update((column, scanner.formats.get(style, "")) for column, _, style in numbers)
     scan.formats = {column_position(column): code for (column, code), _ in reversed(formats.most_common())}
@@ -89,7 +92,8 @@ class _Scanner:
     def count_filled(self, xml: bytes, cells: CellBlock | None) -> None:
         if cells is not None:
             columns = np.flatnonzero(np.bincount(cells.columns)).tolist()
-            self.scan.add_filled(len(cells.rows), np.unique(cells.rows).tolist(), columns)
+            starts_a_row = np.diff(cells.rows, prepend=-1) != 0
+            self.scan.add_filled(len(cells.rows), cells.rows[starts_a_row].tolist(), columns)
         else:
             addresses = _FILLED.findall(xml)
             rows = [int(row) - 1 for row in {row for _, row in addresses}]
@@ -121,14 +125,24 @@ class _Scanner:
 
 
 def _with_cells(blocks: Iterator[XmlBlock]) -> Iterator[tuple[bytes, CellBlock | None]]:
+    def parsed() -> Iterator[list[tuple[XmlBlock, CellBlock | None]]]:
+        while batch := list(islice(blocks, 4 * thread_count())):
+            yield list(zip(batch, in_parallel(CellBlock.of, batch), strict=True))
+
     last_row = 0
-    while batch := list(islice(blocks, 8 * thread_count())):
-        for block, cells in zip(batch, in_parallel(CellBlock.of, batch), strict=True):
+    with closing(read_ahead(parsed())) as batches:
+        for block, cells in chain.from_iterable(batches):
             xml = block.xml
             if cells is None and _WITHOUT_ADDRESS.search(xml):
                 xml = _with_addresses(xml, last_row)
-            last_row = int((_ROW_NUMBER.findall(xml if cells is None else cells.row_tags) or [last_row])[-1])
+            last_row = _last_row_number(xml if cells is None else cells.row_tags, last_row)
             yield xml, cells
+
+
+def _last_row_number(xml: bytes, default: int) -> int:
+    # The last row nearly always has a number, which saves a search of the others.
+    numbers = _ROW_NUMBER.findall(xml, max(xml.rfind(b"<row"), 0)) or _ROW_NUMBER.findall(xml)
+    return int(numbers[-1]) if numbers else default
 
 
 def _with_addresses(xml: bytes, row: int) -> bytes:
@@ -153,17 +167,17 @@ def _with_addresses(xml: bytes, row: int) -> bytes:
 
 def _blocks(archive: zipfile.ZipFile, part: str, progress: Progress) -> Iterator[XmlBlock]:
     pending: list[bytes] = []
-    is_first = True
+    count = 0
     with archive.open(part) as stream:
-        while block := stream.read(BLOCK_BYTES):
+        while block := stream.read(BLOCK_BYTES if count < _SAMPLED_BLOCKS else 2 * BLOCK_BYTES):
             progress(stream.tell() / archive.getinfo(part).file_size)
             whole, end, rest = block.rpartition(b"row>")
             if end:
-                yield XmlBlock(b"".join([*pending, whole, end]), is_first, is_last=False)
+                yield XmlBlock(b"".join([*pending, whole, end]), is_first=not count, is_last=False)
                 pending = []
-                is_first = False
+                count += 1
             pending.append(rest)
-    yield XmlBlock(b"".join(pending), is_first, is_last=True)
+    yield XmlBlock(b"".join(pending), is_first=not count, is_last=True)
 
 
 def _elements(archive: zipfile.ZipFile, part: str, path: str) -> list[ElementTree.Element]:
