@@ -1,6 +1,6 @@
 """Defines `Context`, which gives a method random numbers, progress, notes, neighbours and row coordinates."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
@@ -10,7 +10,7 @@ from pydantic import Field
 
 from ..batches.batch import Batch
 from ..messages import Message, Note, Refusal, Text, as_note, command_line
-from ..numerics.arrays import Floats, Ints
+from ..numerics.arrays import Flags, Floats, Ints
 from ..numerics.distance import Metric
 from ..numerics.neighbours import Neighbours, NeighbourSearch
 from ..numerics.progress import SILENT, OnProgress
@@ -46,6 +46,9 @@ class Context:
     """For a format's `read`, this is the encoding that the analyst chose, if any."""
     is_another_file: bool = False
     """A saved recipe or model is being applied. A batch may then be only a part of the file."""
+    answered: frozenset[str] = frozenset()
+    """The analyst has set these of the step's options again for this other file."""
+    _matches: Callable[[str, Flags, Sequence[str], bool], None] | None = None
     _tables: Mapping[str, Callable[[], Batch]] = field(default_factory=dict)
     _search: NeighbourSearch = field(default_factory=NeighbourSearch)
     _known_span: tuple[Floats, Span] | None = None
@@ -65,6 +68,17 @@ class Context:
 
     def has_table(self, name: str) -> bool:
         return name in self._tables
+
+    def count_matches(
+        self, table: str, is_matched: Flags, examples: Sequence[str] = (), *, expects_all: bool = False
+    ) -> None:
+        """Say which rows of a batch have a match in another table, with a few keys that have none.
+
+        The analyst is told the share of the whole file, and is asked if no row matches.
+        With `expects_all`, rows without a match get a warning.
+        """
+        if self._matches:
+            self._matches(table, is_matched, examples, expects_all)
 
     def neighbours(
         self,

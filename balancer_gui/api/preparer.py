@@ -54,6 +54,17 @@ class Preparer(Method):
     def check(self, batch: Batch, context: Context) -> None:
         """Refuse, or note, options that do not suit the table. It is never asked about another file."""
 
+    def lay_out(self, columns: Sequence[Column], context: Context) -> State:
+        """Instead of `fit`, return a state that depends only on the table's columns, which have no rows here.
+
+        Use it to settle the names of new columns. The step still counts as one that learns nothing.
+        """
+        return State()
+
+    def answerable_options(self) -> set[str]:
+        """Return the options that the analyst may set again for another file, if the step learns nothing."""
+        return set(type(self).model_fields)
+
     def fit(self, batch: Batch, context: Context) -> State:
         """Learn from the real training rows. Leave it out if there is nothing to learn."""
         return State()

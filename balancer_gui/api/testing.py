@@ -24,7 +24,7 @@ from ..numerics.levels import Levels
 from ..numerics.progress import Cancelled
 from .array_checks import MalformedResult
 from .context import Context
-from .declaration import checked_declaration
+from .declaration import checked_declaration, subject_of
 from .file_format import FileFormat, LabelledTable, checked_format, checked_table
 from .method import Method, State, checked_state
 from .model import Model, TrainedModel
@@ -331,7 +331,7 @@ def _check_preparer(method: Preparer, training: _Table, other: _Table) -> None:
 
 
 def _check_preparer_on(method: Preparer, training: _Table, other: _Table, picked: Sequence[str]) -> None:
-    context = partial(Context, columns=tuple(picked))
+    context = partial(Context, columns=tuple(picked), _tables=_other_tables(method, training))
     reads = [*picked, *method.also_reads(list(_batch_columns(training, _ALL_ROWS).values()))]
 
     def batch(table: _Table, rows: Ints, labels: Ints | None = None) -> Batch:
@@ -341,6 +341,9 @@ def _check_preparer_on(method: Preparer, training: _Table, other: _Table, picked
     def fit() -> State:
         rows = batch(training, _ALL_ROWS, Levels.of(training["label"]).codes)
         method.check(rows, context())
+        if type(method).fit is Preparer.fit:
+            columns = list(_batch_columns(training, _ALL_ROWS[:0]).values())
+            return checked_state(method.lay_out(columns, context()), method.learns)
         return checked_state(method.fit(rows, context()), method.learns)
 
     def transform(rows: Ints) -> Edit:
@@ -354,7 +357,17 @@ def _check_preparer_on(method: Preparer, training: _Table, other: _Table, picked
     for rows in (_ALL_ROWS[:0], _ALL_ROWS[:1], _ALL_ROWS[-1:], _ALL_ROWS[::-3]):
         part = transform(rows)
         _require(layout_of(part) == layout_of(whole), _SAME_COLUMNS)
-        _require(_edit_values(part, np.arange(len(rows))) == _edit_values(whole, rows), _ROW_BY_ROW)
+        is_same = _edit_values(part, np.arange(len(rows))) == _edit_values(whole, rows)
+        _require(is_same or method.reads_all_rows, _ROW_BY_ROW)
+
+
+def _other_tables(method: Preparer, training: _Table) -> dict[str, Callable[[], Batch]]:
+    """Give each table that the method names two thirds of the training rows, without the target."""
+    rows = _ALL_ROWS[_ALL_ROWS % 3 > 0]
+    columns = {name: column for name, column in _batch_columns(training, rows).items() if name != "label"}
+    batch = Batch(len(rows), tuple(columns.values()), columns)
+    options = [name for name, field in type(method).model_fields.items() if subject_of(field) == "tables"]
+    return {getattr(method, name): lambda: batch for name in options if getattr(method, name)}
 
 
 def _batch_columns(table: _Table, rows: Ints) -> dict[str, Column]:

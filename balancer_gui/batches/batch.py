@@ -3,16 +3,18 @@
 A column gives its cells as numbers, dates or labels, and can count, order, match and replace its labels.
 """
 
+import threading
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from cachetools import LRUCache
 
 from ..messages import Message, Refusal, UnknownColumns, in_quotes
 from ..numerics import arrow
@@ -25,6 +27,8 @@ Kind: TypeAlias = Literal["number", "integer", "category", "text", "date"]
 Role: TypeAlias = Literal["feature", "target", "carried"]
 
 NUMERIC_KINDS: tuple[Kind, ...] = ("number", "integer")
+
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,6 +208,16 @@ class Batch:
     """In `fit`, if there is a target, this is each row's class, with -1 for none."""
     capacity: int = 10_000
     """In `fit`, this is how many columns the table may gain."""
+    _cache: LRUCache[Hashable, Any] = field(default_factory=lambda: LRUCache(32), init=False, repr=False)
+    _lock: threading.RLock = field(default_factory=threading.RLock, init=False, repr=False)
+
+    def cached(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        """Return `make()`, and keep it under this key. Use it for an index of another table."""
+        with self._lock:
+            if key not in self._cache:
+                self._cache[key] = make()
+            value: Value = self._cache[key]
+            return value
 
     @cached_property
     def names(self) -> tuple[str, ...]:

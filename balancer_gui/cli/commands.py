@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from ..api.method import Purpose
 from ..diagnostics.guards import guards_of
 from ..edits.model_ready import model_ready
+from ..engine.answers import answered
 from ..engine.job import Job
 from ..engine.output.export import (
     ExportSettings,
@@ -39,6 +40,7 @@ from ..tables.writing.atomic_files import all_or_none, check_writable, is_same_f
 from ..tables.writing.file_writer import check_fits
 from .arguments import EVALUATION_FLAGS
 from .from_flags import (
+    answers_from,
     catalogue_from,
     dialect_from,
     input_paths,
@@ -46,7 +48,7 @@ from .from_flags import (
     new_recipe,
     other_inputs,
     recipe_from,
-    with_answers,
+    require_used_tables,
     with_other_tables,
     with_table_flags,
 )
@@ -300,8 +302,9 @@ def predict(flags: Namespace) -> None:
 
 
 def _with_flags(saved: SavedRecipe, flags: Namespace, catalogue: Catalogue) -> SavedRecipe:
-    recipe = saved.recipe.but(allow=(*saved.recipe.allow, *flags.allow))
-    return replace(saved, recipe=with_answers(with_other_tables(recipe, flags), flags, catalogue))
+    saved = replace(saved, recipe=with_other_tables(saved.recipe, flags))
+    require_used_tables(saved.recipe, flags, catalogue)
+    return answered(saved, answers_from(flags), flags.allow, catalogue)
 
 
 def _write_report(

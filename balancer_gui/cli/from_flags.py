@@ -15,7 +15,7 @@ from ..engine.preferences import Preferences, plugin_folder
 from ..engine.recipes.recipe_file import SavedRecipe
 from ..engine.recipes.spec import HoldOut, RecipeSpec, Step
 from ..engine.recipes.validation import validated
-from ..messages import Message, Refusal
+from ..messages import Message, Refusal, command_line
 from ..tables.reading.table_input import TableInput
 from ..tables.settings import (
     ALL_SHEETS,
@@ -55,7 +55,9 @@ def recipe_from(flags: Namespace, catalogue: Catalogue) -> RecipeSpec:
         if step.enabled:
             catalogue.entry_for(step)  # This refuses a method that is not installed.
     recipe = with_other_tables(with_table_flags(recipe, flags), flags)
-    return _with_given_test_set(_with_split(_with_steps(recipe, flags, catalogue), flags), flags)
+    recipe = _with_steps(recipe, flags, catalogue)
+    require_used_tables(recipe, flags, catalogue)
+    return _with_given_test_set(_with_split(recipe, flags), flags)
 
 
 def with_table_flags(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
@@ -199,22 +201,25 @@ def with_other_tables(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
     return recipe
 
 
-def with_answers(recipe: RecipeSpec, flags: Namespace, catalogue: Catalogue) -> RecipeSpec:
-    """Set options of the saved steps that learn nothing. Another step would have to be fitted again."""
+def require_used_tables(recipe: RecipeSpec, flags: Namespace, catalogue: Catalogue) -> None:
+    """Refuse a --table that no step names. If its name were mistyped, a step might run without it."""
+    entries = [(entry, step) for step in recipe.steps if (entry := catalogue.find(step))]
+    used = list(dict.fromkeys(name for entry, step in entries for name in entry.tables_in(step)))
+    if unused := [name for name in other_inputs(flags) if name not in used]:
+        template = Message(
+            "No step reads the table {name!q}. Give it a name that the steps use: {used!q}."
+            if used
+            else "No step reads the table {name!q}. Name it in a step, or leave it out."
+        )
+        flag = "" if used else command_line("--step", "join", f"table={unused[0]}", "key=COLUMN")
+        raise Refusal.of("table_unused", template, flag=flag, name=unused[0], used=used)
+
+
+def answers_from(flags: Namespace) -> dict[str, str]:
     for pair in flags.answer:
-        name, _, value = pair.partition("=")
-        entries = {at: catalogue.find(step) for at, step in enumerate(recipe.steps)}
-        askers = {
-            at: entry
-            for at, entry in entries.items()
-            if entry and not entry.traits.learns and name in entry.method.model_fields
-        }
-        if not askers:
-            raise bad_value("--answer", pair, Message("Use one of the answers that the question offers."))
-        for at, entry in askers.items():
-            options = entry.step({**recipe.steps[at].options, name: value}).options
-            recipe = recipe.with_step_changed(at, options=options)
-    return recipe
+        if "=" not in pair:
+            raise bad_value("--answer", pair, Message("Write NAME=VALUE, such as before=2024-11-01."))
+    return dict(pair.split("=", 1) for pair in flags.answer)
 
 
 def _named_files(flags: Namespace) -> Iterator[tuple[str, Path, str | None]]:

@@ -100,7 +100,8 @@ class OtherTable:
                         note for note in self._notes if set(note.columns) & set(step.fitted.reads)
                     )
                     optional = set(step.adapter.optional_columns(step.fitted)) - stage.columns.keys()
-                    quiet = replace(context, warn=lambda _text: None)
+                    # The file's own rows have been through the step, so its questions are already answered.
+                    quiet = replace(context, warn=lambda _text: None, is_another_file=False, _matches=None)
                     stage = step.adapter.apply(step.adapter.without(step.fitted, optional), stage, quiet)
                 columns = {name: self._column(stage, name) for name in stage.columns}
                 self._batch = (tuple(steps), Batch(len(stage.real), tuple(columns.values()), columns))

@@ -18,6 +18,7 @@ ALWAYS = {
     "large_second_table": Message("Use the first table"),
     "spellings_joined": Message("Treat as one number"),
     "percent_signs_mixed": Message("Keep the numbers unchanged"),
+    "no_key_matches": Message("Continue with no matches"),
 }
 BEFORE_MODELLING = {
     "text_among_numbers": Message("Keep the current type"),

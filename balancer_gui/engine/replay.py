@@ -19,8 +19,9 @@ from ..numerics.arrays import Floats
 from ..numerics.cell_text import as_text
 from ..tables.columns.changed_scale import SCALE_CHANGED
 from ..tables.columns.numbers import looks_like_number
-from ..tables.settings import Reading, SavedColumn, allow_remedy
+from ..tables.settings import Reading, SavedColumn
 from ..tables.table import Table, require_columns
+from .key_matches import KeyMatches
 from .other_tables import NO_FILES, OtherTable, TableFiles, other_tables, with_tables
 from .plugins.catalogue import Catalogue, StepEntry
 from .plugins.faults import calling_plugin
@@ -54,6 +55,8 @@ _Span = tuple[float, float]
 @dataclass(frozen=True, eq=False)
 class _SavedStep(FittedStep):
     number: int
+    answered: frozenset[str]
+    matches: KeyMatches
     optional: frozenset[str] = frozenset()
     """A file may lack these columns here: the target, and those that this step or a later one drops."""
     tally: Tally = field(default_factory=Tally)
@@ -65,7 +68,7 @@ class _SavedStep(FittedStep):
         def warn(text: Text | Note) -> None:
             self.tally.add(replace(as_note(text), step=self.adapter.title))
 
-        return Context(warn=warn, is_another_file=True)
+        return Context(warn=warn, is_another_file=True, answered=self.answered, _matches=self.matches.add)
 
 
 class Replay:
@@ -83,9 +86,9 @@ class Replay:
         self.inverse = inverse
         self.saved = saved
         self.files = tables
+        self.tables: dict[str, OtherTable] = {}
+        """These are the other tables, which are read once for all chunks."""
         self._catalogue = catalogue
-        self._tables: dict[str, OtherTable] = {}
-        self._row_count = 0
         self._tally = Tally()
         self._steps = _saved_steps(saved, catalogue)
         changing = [step for step in self._steps if step.adapter.reach is Reach.EVERY_ROW]
@@ -121,7 +124,8 @@ class Replay:
             """Sort the same way, whichever chunk of a file a note first came up in."""
             return note.kind, [places.get(name, len(places)) for name in note.columns], note.columns
 
-        return [note for tally in tallies for note in merged(sorted(tally.notes, key=place))]
+        notes = [note for tally in tallies for note in merged(sorted(tally.notes, key=place))]
+        return notes + self._notes_on_matches()
 
     def settings(self) -> RecipeSpec:
         """Return the recipe's choices about reading, as far as they can hold for another file."""
@@ -151,10 +155,9 @@ class Replay:
         stage = first_stage(replace(table, roles=dict.fromkeys(table.columns, "carried")))
         if self.inverse:
             return _invert(self._steps, _without_formula_guards(stage, recipe.found), self._tally)
-        self._row_count += len(table)
         if self.files or recipe.tables:
-            self._tables = other_tables(
-                self.settings(), self.files, table.source, self._catalogue, self._tables
+            self.tables = other_tables(
+                self.settings(), self.files, table.source, self._catalogue, self.tables
             )
         unseen = {stage.columns[name].base for name in self._unseen(stage.columns)}
         # A model needs the columns in the order of its training table.
@@ -179,22 +182,10 @@ class Replay:
 
     def require_matches(self) -> None:
         """After a file's last chunk, ask if a step found none of its keys in the other table."""
-        for step in self._steps:
-            unmatched = sum(
-                note.values["count"] for note in step.tally.notes if note.kind == "keys_unmatched"
-            )
-            if (
-                unmatched == self._row_count >= _FEWEST_TO_DOUBT
-                and "no_key_matches" not in self.saved.recipe.allow
-            ):
-                note = Note.of(
-                    "no_key_matches",
-                    "None of the {count} rows has a match in the other table. Check that file.",
-                    "question",
-                    remedies=[allow_remedy("no_key_matches", Message("Continue with no matches"))],
-                    count=unmatched,
-                )
-                raise Unsettled(replace(note, step=step.adapter.title))
+        require_settled(with_questions(self._notes_on_matches(), ALWAYS, self.saved.recipe.allow))
+
+    def _notes_on_matches(self) -> list[Note]:
+        return [note for step in self._steps for note in step.matches.notes(_FEWEST_TO_DOUBT)]
 
     def layout_notes(self, table: Table, stage: Stage) -> list[Note]:
         """Say how the table's columns differ from the training table's. `apply` made `stage` of it."""
@@ -247,7 +238,7 @@ class Replay:
             if span and not stage.columns[name].edits:
                 _count_outside(name, stage.real.numbers[name], span, self._tally)
         context = with_tables(
-            step.context(), step.adapter, self._tables, self._steps[: self._steps.index(step)]
+            step.context(), step.adapter, self.tables, self._steps[: self._steps.index(step)]
         )
         try:
             with calling_plugin(step.plugin, _IF_EDITED):
@@ -350,7 +341,9 @@ def _restore_step(number: int, entry: StepEntry, step: Step, stored: StoredFit |
     with calling_plugin(entry.plugin):
         adapter = entry.adapter(step.options)
         with suppress(ValueError):
-            return _SavedStep(adapter, adapter.restored(stored), entry.plugin, number)
+            fitted = adapter.restored(stored)
+            matches = KeyMatches(adapter.title)
+            return _SavedStep(adapter, fitted, entry.plugin, number, frozenset(step.answered), matches)
     template = Message(
         "The saved values of step {number}, {title} ({id}), are damaged. "
         "Run the recipe on its training table, and save it again."

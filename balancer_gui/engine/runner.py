@@ -16,6 +16,7 @@ from ..api.question import Question
 from ..messages import Level, Message, Note, Refusal, as_note, merged, shortened_apart
 from ..numerics.neighbours import NeighbourSearch
 from ..numerics.progress import SILENT, Progress
+from .key_matches import KeyMatches
 from .other_tables import with_tables
 from .plugins.catalogue import Catalogue, StepEntry
 from .plugins.faults import calling_plugin
@@ -109,11 +110,13 @@ class Runner:
         before: Sequence[Outcome],
     ) -> Outcome:
         notes: list[Note] = []
+        matches = KeyMatches(entry.title)
         context = Context(
             rng=rng,
             progress=progress,
             expect=progress.expect,
             warn=lambda text: notes.append(replace(as_note(text), step=entry.title)),
+            _matches=matches.add,
             _search=self._search,
         )
         with calling_plugin(entry.plugin):
@@ -122,6 +125,7 @@ class Runner:
             fit_share = 0.95 if adapter.reach is Reach.TRAINING else 0.4
             fitted = adapter.fit(stage, step.columns, context.part(0, fit_share))
             after = adapter.apply(fitted, stage, context.part(fit_share, 1))
+        notes += matches.notes()
         if not adapter.balances:
             _require_rows(stage, after)
         if len(after.real) < len(stage.real) / 2:

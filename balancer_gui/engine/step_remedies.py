@@ -53,6 +53,8 @@ def answer_remedy(answer: Answer, at: int, *, is_saved: bool = False) -> Remedy:
     """Return the remedy for the step at this position. A saved step's options have a flag of their own."""
 
     def edit(recipe: RecipeSpec) -> RecipeSpec:
+        if is_saved:
+            return recipe.with_step_answered(at, answer.options)
         if answer.method:
             return recipe.with_step_changed(at, method=answer.method, plugin=None, options=answer.options)
         return recipe.with_step_changed(at, options={**recipe.steps[at].options, **answer.options})

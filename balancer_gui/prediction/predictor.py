@@ -3,11 +3,14 @@
 import io
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from ..engine.answers import answered
 from ..engine.dataframes.conversion import OtherTables, labels_by_name, table_files
 from ..engine.dataframes.frame_replay import notes_on_reading, read_frame
 from ..engine.dataframes.recipe import BalancerWarning, installed_methods
@@ -36,15 +39,21 @@ class Predictor:
         reasons: int = 0,
         keep: Sequence[str] = (),
         tables: OtherTables | None = None,
+        answers: Mapping[str, Any] | None = None,
+        allow: Collection[str] = (),
     ) -> pd.DataFrame:
         """Return the columns that `balancer predict` writes, with the frame's own index."""
         if reasons not in range(MOST_REASONS + 1):
             raise Refusal.of("invalid_value", "Ask for 0 to {most} reasons.", most=MOST_REASONS)
         keep = [keep] if isinstance(keep, str) else list(map(str, keep))
         settings = ScoringSettings(reasons=reasons, keep=keep)
-        scoring = Scoring(self._saved, installed_methods(), settings, table_files(tables))
+        recipe = answered(self._saved.recipe, answers, allow, installed_methods())
+        scoring = Scoring(
+            replace(self._saved, recipe=recipe), installed_methods(), settings, table_files(tables)
+        )
         table = read_frame(scoring.replay, frame).table
         output = scoring.score(table).table
+        scoring.replay.require_matches()
         for note in (*notes_on_reading(table), *scoring.notes):
             warnings.warn(note.text, BalancerWarning, stacklevel=2)
         labels = labels_by_name(frame)

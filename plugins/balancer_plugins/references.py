@@ -11,6 +11,10 @@ DOUGHERTY = (
 HAN_AND_KAMBER = (
     "Han, J., & Kamber, M. (2006). Data mining: Concepts and techniques (2nd ed.). Morgan Kaufmann."
 )
+KAUFMAN = (
+    "Kaufman, S., Rosset, S., Perlich, C., & Stitelman, O. (2012). Leakage in data mining: Formulation, "
+    "detection, and avoidance. ACM Transactions on Knowledge Discovery from Data, 6(4), Article 15."
+)
 ML_NET = (
     "Ahmed, Z., et al. (2019). Machine learning at Microsoft with ML.NET. ACM SIGKDD International "
     "Conference on Knowledge Discovery and Data Mining, 2448–2458."

@@ -55,8 +55,15 @@ def apply_to_frame(new_replay: Callable[[], Replay], frame: pd.DataFrame) -> tup
     settings = replay.settings()
     frame, table, unchanged = read_frame(replay, frame)
     stage = replay.apply(table)
+    replay.require_matches()
+
+    def new_probe() -> Replay:
+        probe = new_replay()
+        probe.tables = replay.tables
+        return probe
+
     blanked = {name for name in table.columns if settings.choice(name).missing}
-    floats, nullable = _wider_types(new_replay, table, stage, frame.dtypes, blanked)
+    floats, nullable = _wider_types(new_probe, table, stage, frame.dtypes, blanked)
     # An empty frame does not show what its objects are, so they stay objects in every frame.
     objects = {
         id(table.columns[name].values)
@@ -102,7 +109,7 @@ def _result_frame(
 def _notes(replay: Replay, table: Table, stage: Stage) -> list[Note]:
     layout = replay.layout_notes(table, stage)
     layout = [note for note in layout if note.kind == "features_absent" or note.flag]
-    return [*notes_on_reading(table), *layout, *replay.notes]
+    return [*notes_on_reading(table), *layout, *(note for note in replay.notes if note.level != "info")]
 
 
 def _table_of(replay: Replay, settings: TableSettings, frame: pd.DataFrame) -> tuple[Table, dict[int, Any]]:

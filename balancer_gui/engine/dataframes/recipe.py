@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..answers import answered
 from ..job import Job
 from ..output.columns import exported_columns, provenance_of
 from ..output.export import Extras, usage_notes
@@ -68,10 +69,17 @@ class Recipe:
         return Run(frame_of(rows, frame, edited), test_rows, notes, fitted)
 
     def apply(
-        self, frame: pd.DataFrame, *, inverse: bool = False, tables: OtherTables | None = None
+        self,
+        frame: pd.DataFrame,
+        *,
+        inverse: bool = False,
+        tables: OtherTables | None = None,
+        answers: Mapping[str, Any] | None = None,
+        allow: Collection[str] = (),
     ) -> pd.DataFrame:
         """Use what the steps learned, as `balancer apply` does. Other columns and the index are kept."""
-        new_replay = partial(Replay, self._saved, installed_methods(), inverse, tables=table_files(tables))
+        saved = answered(self._saved, answers, allow, installed_methods())
+        new_replay = partial(Replay, saved, installed_methods(), inverse, tables=table_files(tables))
         result, notes = apply_to_frame(new_replay, frame)
         for note in notes:
             warnings.warn(note.text, BalancerWarning, stacklevel=2)

@@ -21,6 +21,8 @@ class Step(FrozenModel):
     columns: tuple[str, ...] | None = None
     """None means the method's default, which for a normaliser is all numeric features."""
     enabled: bool = True
+    answered: tuple[str, ...] = Field(default=(), exclude=True)
+    """The analyst has set these options again for one other file. This is never saved."""
 
 
 class HoldOut(FrozenModel):
@@ -92,6 +94,13 @@ class RecipeSpec(TableSettings):
 
     def with_step_changed(self, at: int, **changes: Any) -> Self:
         return self.without_step(at).with_step(self.steps[at].but(**changes), at)
+
+    def with_step_answered(self, at: int, options: Mapping[str, Any]) -> Self:
+        """Set a saved step's options for the file that it is about to be applied to."""
+        step = self.steps[at]
+        return self.with_step_changed(
+            at, options={**step.options, **options}, answered=(*step.answered, *options)
+        )
 
     def with_step_moved(self, at: int, to: int) -> Self:
         return self.without_step(at).with_step(self.steps[at], to)

@@ -112,6 +112,10 @@ class Adapter(ABC, Generic[MethodT]):
         """Return the columns that it reads but that another file may lack."""
         return ()
 
+    def answerable_options(self) -> Collection[str]:
+        """Return the options that may be set again for another file, without fitting the step again."""
+        return ()
+
     def new_names(self, fitted: Fitted) -> Mapping[str, str]:
         """Return the new name of each column that it only renames."""
         return {}
@@ -128,6 +132,8 @@ def context_for(part: Part, context: Context) -> Context:
         if part != "removed":
             context.warn(replace(as_note(text), among="" if part == "real" else part))
 
+    if part in ("new", "removed"):
+        context = replace(context, _matches=None)
     return replace(context.part(0, 0.5) if part == "real" else context.part(0.5, 1), warn=warn)
 
 

@@ -56,8 +56,11 @@ class PreparerAdapter(Adapter[Preparer]):
         batch = replace(_batch(fitted, stage, stage.real), labels=labels, capacity=stage.column_capacity)
         context = replace(context, columns=columns)
         self.method.check(batch, context)
-        if not self.learns:
+        if not self.learns and type(self.method).lay_out is Preparer.lay_out:
             return fitted
+        if not self.learns:
+            state = self.method.lay_out(ColumnsIn(stage, stage.real.emptied()), context)
+            return replace(fitted, state=checked_state(state, self.method.learns))
         return replace(fitted, state=checked_state(self.method.fit(batch, context), self.method.learns))
 
     def apply(self, fitted: Fitted, stage: Stage, context: Context) -> Stage:
@@ -113,6 +116,9 @@ class PreparerAdapter(Adapter[Preparer]):
     def optional_columns(self, fitted: Fitted) -> Collection[str]:
         targets = [name for name, (_, role) in fitted.inputs.items() if role == "target"]
         return [*targets, *self.method.optional_columns(list(fitted.inputs), fitted.state)]
+
+    def answerable_options(self) -> Collection[str]:
+        return () if self.learns else self.method.answerable_options()
 
     def new_names(self, fitted: Fitted) -> Mapping[str, str]:
         given = {name: Column(name, *seen, partial(pa.nulls, 0)) for name, seen in fitted.inputs.items()}

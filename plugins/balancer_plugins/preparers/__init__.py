@@ -2,6 +2,9 @@
 
 from balancer_gui.api import Preparer, hookimpl
 
+from .combining.history import History
+from .combining.join import Join
+from .combining.summarise import Summarise
 from .compute import Compute, MakeTarget
 from .drop_and_rename import DropColumns, Rename
 from .fill_categories import FillCategories
@@ -19,6 +22,7 @@ def balancer_preparers() -> list[type[Preparer]]:
     return [
         *(DropColumns, Rename),
         *(RemoveRows, DropGaps, DropOutliers),
+        *(Join, Summarise, History),
         *(Compute, MakeTarget, Recode, Round),
         *(FillCategories, FillPredicted),
         *(OneHot, Ordinal),

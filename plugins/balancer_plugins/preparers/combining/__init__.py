@@ -1,0 +1,1 @@
+"""Holds the steps that add columns from another table, or from the table's own earlier rows."""
