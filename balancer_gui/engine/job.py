@@ -86,7 +86,10 @@ class Job:
             head=head,
             outcomes=outcomes,
             split=split.rule,
-            reading_notes=with_questions(reading_notes, questions, recipe.allow),
+            reading_notes=(
+                *with_questions(reading_notes, questions, recipe.allow),
+                *self._notes_on_tables(recipe),
+            ),
             hold_out_notes=split.notes,
         )
 
@@ -102,6 +105,13 @@ class Job:
                 raise
             result, absent = self.run_adapting(adapted, progress, tables)
             return result, list(dict.fromkeys([*unknown.names, *absent]))
+
+    def _notes_on_tables(self, recipe: RecipeSpec) -> list[Note]:
+        steps = [
+            (entry, step) for step in recipe.steps if step.enabled and (entry := self.catalogue.find(step))
+        ]
+        named = {name for entry, step in steps for name in entry.tables_in(step)}
+        return [note for name, table in self._tables.items() if name in named for note in table.notes]
 
     def _with_remedies(self, outcomes: Sequence[Outcome], recipe: RecipeSpec, head: int) -> Iterator[Outcome]:
         for at, outcome in enumerate(outcomes):

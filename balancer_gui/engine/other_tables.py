@@ -14,7 +14,8 @@ from typing import Any, Protocol, TypeAlias, TypeVar
 
 from ..api.context import Context
 from ..batches.batch import Batch, Column
-from ..messages import Message, Note, Refusal, Remedy, command_line
+from ..messages import Message, Note, Refusal, Remedy, command_line, merged
+from ..numerics import arrow
 from ..numerics.progress import Progress
 from ..tables.formats import Formats
 from ..tables.reading.table_input import TableInput
@@ -90,9 +91,6 @@ class OtherTable:
     def batch(self, context: Context, steps: Sequence[FittedStep] = ()) -> Batch:
         """Return all its columns, after these steps. It stays one object, so a method may cache by it."""
         stage = self.read(Progress(lambda share, _label: context.progress(share / 2)))
-        for note in self._notes:
-            if note.level == "warning" and not note.columns:
-                context.warn(Note.plain(Message(_IN_TABLE, name=self.name, text=note.message), "warning"))
         with self._lock, self._naming_the_table():
             if self._batch is None or self._batch[0] != tuple(steps):
                 for step in steps:
@@ -107,14 +105,29 @@ class OtherTable:
                 self._batch = (tuple(steps), Batch(len(stage.real), tuple(columns.values()), columns))
             return self._batch[1]
 
+    @property
+    def notes(self) -> list[Note]:
+        """Return the warnings on reading it, and its merged spellings, for the columns that steps have read."""
+        return [
+            self._about_table(note)
+            for note in merged(
+                note
+                for note in self._notes
+                if (note.level == "warning" or note.kind == "spellings_merged")
+                and self._used.issuperset(note.columns)
+            )
+        ]
+
     def settings_to_save(self, with_labels: bool) -> TableSettings:
         """Add how the columns that steps used were read, in case next month's file does not show it."""
         found = dict(self.settings.found)
         for name, column in self.stage.columns.items() if self.stage else ():
             if name in self._used:
                 cells = column.base
+                is_text = arrow.is_text(cells.values) and cells.values.null_count < len(cells.values)
                 has_labels = with_labels and column.kind == "category" and not column.holds_numbers
                 found[name] = SavedColumn(
+                    kind=column.kind if is_text and column.kind in ("category", "text") else None,
                     decimal=cells.decimal,
                     dates=cells.date_order.used if cells.date_order else None,
                     labels=column.levels.names if has_labels and len(column.levels) <= _MOST_LABELS else (),
@@ -150,18 +163,19 @@ class OtherTable:
         except _AboutOtherTable:
             raise
         except Refusal as refusal:
-            own = refusal.note if isinstance(refusal, Unsettled) else None
-            remedies = [
-                Remedy(remedy.label, partial(self._remedied, remedy), self._as_table_option(remedy.flag))
-                for remedy in (own.remedies if own else ())
-            ]
-            flag = "" if remedies else self._as_table_option(str(own.flag if own else refusal.flag))
-            level = own.level if own else "error"
-            text = refusal.message
-            note = Note.of(
-                refusal.kind, _IN_TABLE, level, remedies=remedies, flag=flag, name=self.name, text=text
-            )
-            raise _AboutOtherTable(note) from None
+            plain = Note.of(refusal.kind, "{text}", "error", flag=refusal.flag, text=refusal.message)
+            note = refusal.note if isinstance(refusal, Unsettled) else plain
+            raise _AboutOtherTable(self._about_table(note)) from None
+
+    def _about_table(self, note: Note) -> Note:
+        remedies = [
+            Remedy(remedy.label, partial(self._remedied, remedy), self._as_table_option(remedy.flag))
+            for remedy in note.remedies
+        ]
+        flag = "" if remedies else self._as_table_option(str(note.flag))
+        return Note.of(
+            note.kind, _IN_TABLE, note.level, remedies=remedies, flag=flag, name=self.name, text=note.message
+        )
 
     def _remedied(self, remedy: Remedy, recipe: RecipeSpec) -> RecipeSpec:
         return recipe.with_table(self.name, remedy.edit(self.settings))

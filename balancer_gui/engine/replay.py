@@ -125,7 +125,8 @@ class Replay:
             return note.kind, [places.get(name, len(places)) for name in note.columns], note.columns
 
         notes = [note for tally in tallies for note in merged(sorted(tally.notes, key=place))]
-        return notes + self._notes_on_matches()
+        of_tables = [note for table in self.tables.values() for note in table.notes]
+        return [*of_tables, *notes, *self._notes_on_matches()]
 
     def settings(self) -> RecipeSpec:
         """Return the recipe's choices about reading, as far as they can hold for another file."""

@@ -55,7 +55,8 @@ class Predictor:
         output = scoring.score(table).table
         scoring.replay.require_matches()
         for note in (*notes_on_reading(table), *scoring.notes):
-            warnings.warn(note.text, BalancerWarning, stacklevel=2)
+            if note.kind not in ("keys_matched", "keys_unmatched") or note.level != "info":
+                warnings.warn(note.text, BalancerWarning, stacklevel=2)
         labels = labels_by_name(frame)
         copied = scoring.copied_names(labels)
         result = frame[[labels[name] for name in copied]].copy()

@@ -11,6 +11,7 @@ PARTS = (
     "methods",
     "more_methods",
     "preparing",
+    "combining",
     "hard_cases",
     "files",
     "formats",

@@ -21,6 +21,8 @@ def can_be_grouped(values: pa.Array) -> bool:
 
 
 def are_few_codes(values: pa.Array) -> bool:
+    if len(values) > 1000 and pc.count_distinct(values[:1000]).as_py() >= FEWEST_IDS:
+        return False  # Counting a million IDs is slow.
     count = pc.count_distinct(values).as_py()
     return 2 <= count < FEWEST_IDS and 2 * count <= len(values) - values.null_count
 

@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from ...batches.batch import NUMERIC_KINDS, Kind
 from ...messages import Message, Note
 from ...numerics import arrow
-from ...numerics.levels import comparable
+from ...numerics.arrays import Ints
+from ...numerics.levels import Levels, comparable
 from ...numerics.statistics import sample_positions
 from ..columns import names
 from ..columns.column_notes import AS_CATEGORY, NON_ANSWERS, ColumnNotes, column_remedy
@@ -89,7 +90,7 @@ def _reason_in_name(column: SourceColumn, has_header: bool) -> str | None:
         return "date_name"
     if count_repeated_ids(name, column.kind, column.values) >= FEWEST_IDS:
         return "repeated_id"
-    if names.names_an_id(name) and len(column.levels) != 2 and not are_few_codes(column.values):
+    if names.names_an_id(name) and not _is_a_pair(column) and not are_few_codes(column.values):
         return "id_name"
     if names.names_a_serial(name) and len(column.levels) > 0.9 * column.filled:
         return "id_name"
@@ -97,6 +98,11 @@ def _reason_in_name(column: SourceColumn, has_header: bool) -> str | None:
     if (is_index or names.names_an_entity(name)) and len(column.levels) == len(column.values) >= 10:
         return "index" if is_index else "id_name"
     return None
+
+
+def _is_a_pair(column: SourceColumn) -> bool:
+    """Return whether it has two values. Its first cells mostly settle that without sorting all of them."""
+    return len(Levels.of(column.values[:100])) <= 2 and len(column.levels) == 2
 
 
 def _is_saved_index(column: SourceColumn) -> bool:
@@ -180,10 +186,19 @@ def count_repeated_ids(name: str, kind: Kind, values: pa.Array) -> int:
     sample = values.take(sample_positions(len(values), _SAMPLE)).drop_null()
     if pc.count_distinct(sample).as_py() == len(sample):  # Counting a million IDs is slow.
         return 0
-    sizes = np.asarray(pc.value_counts(values.drop_null()).field("counts"))
+    sizes = _sizes_of_groups(values.drop_null())
     repeats = sizes[sizes > 1].sum() >= _LEAST_REPEATING * sizes.sum()
     fewest = _FEWEST_NAMED_IDS if is_named else FEWEST_IDS
     return len(sizes) if repeats and len(sizes) >= fewest else 0
+
+
+def _sizes_of_groups(values: pa.Array) -> Ints:
+    if values.type == pa.int64():  # Serial numbers need no hash table, which takes several times as long.
+        low, high = pc.min_max(values).as_py().values()
+        if high - low < 4 * len(values):
+            sizes = np.bincount(np.asarray(values) - low)
+            return sizes[sizes > 0]
+    return np.asarray(pc.value_counts(values).field("counts"))
 
 
 def _holds_codes(values: pa.Array) -> bool:

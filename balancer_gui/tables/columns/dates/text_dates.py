@@ -106,6 +106,8 @@ class TextDates:
 
     def of(self, cells: pa.Array, name: str, *, strict: bool = True) -> pa.Array:
         """Return the cells' dates. Unless `strict`, a cell that is not a date gives a missing value."""
+        if (dates := self._iso_dates) is not None:
+            return dates if cells is self._values else cells.cast(dates.type)
         parsed = self._parse(name)
         places = pc.index_in(cells, parsed.cells)
         if strict and parsed.faulty.any():
@@ -116,6 +118,8 @@ class TextDates:
 
     def offsets(self, cells: pa.Array, name: str) -> pa.Array | None:
         """Return how far each cell's clock is ahead of UTC, or None if the column names no time zone."""
+        if self._iso_dates is not None:
+            return None
         parsed = self._parse(name)
         return None if parsed.offsets is None else parsed.offsets.take(pc.index_in(cells, parsed.cells))
 
@@ -136,6 +140,22 @@ class TextDates:
         zones, sizes = counts.flatten()
         commonest = zones[pc.index(sizes, pc.max(sizes)).as_py()]
         return pc.add(dates, pc.subtract(commonest, offsets))
+
+    @cached_property
+    def _iso_dates(self) -> pa.Array | None:
+        """Let Arrow read a column of only ISO dates without zones. It is many times faster than `_parse`."""
+        values = self._values
+        if not arrow.is_text(values) or values.null_count == len(values):
+            return None
+        lengths = pc.binary_length(values)
+        longest = pc.max(lengths).as_py()
+        if pc.equal(lengths, len("2024-01-31 09")).true_count:  # Only Arrow takes an hour alone for a time.
+            return None
+        try:
+            dates = values.cast(pa.date32() if longest == len("2024-01-31") else pa.timestamp("us"))
+        except pa.ArrowInvalid:
+            return None
+        return dates if pc.year(pc.min(dates)).as_py() > 0 else None
 
     def _parse(self, name: str) -> _Parsed:
         if self._parsed:

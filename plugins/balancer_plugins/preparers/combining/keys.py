@@ -67,14 +67,12 @@ class Coded:
         return Coded(taken(merged.codes, self.codes), merged.values)
 
     def simplified(self) -> "Coded":
-        """Remove the differences of leading zeros, letter case and spaces, and the '.0' of a whole number."""
+        """Remove the differences of leading zeros, letter case and spaces."""
         if not self.is_text:
             return self
         text = pc.utf8_lower(self.values)
         for space in _SPACES:
             text = pc.replace_substring(text, space, "")
-        if pc.any(pc.match_substring(text, ".0")).as_py():
-            text = pc.replace_substring_regex(text, r"^(-?\d+)\.0+$", r"\1")
         text = pc.utf8_ltrim(text, "0")
         return self if text.equals(self.values) else self.with_values(text)
 
@@ -114,9 +112,12 @@ def _coded_key(column: Column, as_dates: bool) -> Coded:
         raise Refusal.of("not_a_key", template, name=column.name) from None
     if pa.types.is_decimal(cells.type):
         text = pc.replace_substring_regex(text, r"\.0*$|(\.\d*[1-9])0+$", r"\1")
+    plain = text
+    if pc.ends_with(text, ".0").true_count:
+        plain = pc.replace_substring_regex(text, r"^(-?\d+)\.0$", r"\1")
     if (is_blank := pc.equal(pc.utf8_trim_whitespace(text), "")).true_count:
-        return coded.with_values(pc.if_else(is_blank, None, text))
-    return Coded(coded.codes, text)
+        plain = pc.if_else(is_blank, None, plain)
+    return Coded(coded.codes, text) if plain is text else coded.with_values(plain)
 
 
 def _coded_floats(name: str, cells: pa.Array) -> Coded:
