@@ -5,7 +5,7 @@ from ..messages import Message, Refusal, ShortList, Text, counted, listed, quote
 from ..numerics.arrays import Floats, Ints
 from ..numerics.cell_text import most_digits
 from ..numerics.neighbours import Neighbours
-from ..numerics.parallel import one_blas_thread
+from ..numerics.parallel import in_parallel, one_blas_thread
 from ..numerics.statistics import mean_and_sd
 from .amounts import Amount, Sizes
 from .choice_titles import ChoiceTitles
@@ -81,6 +81,7 @@ __all__ = [
     "counted",
     "grow_classes",
     "hookimpl",
+    "in_parallel",
     "interpolate",
     "listed",
     "mean_and_sd",

@@ -209,15 +209,17 @@ class Batch:
     capacity: int = 10_000
     """In `fit`, this is how many columns the table may gain."""
     _cache: LRUCache[Hashable, Any] = field(default_factory=lambda: LRUCache(32), init=False, repr=False)
-    _lock: threading.RLock = field(default_factory=threading.RLock, init=False, repr=False)
+    _lock: threading.Lock = field(default_factory=threading.Lock, init=False, repr=False)
 
     def cached(self, key: Hashable, make: Callable[[], Value]) -> Value:
         """Return `make()`, and keep it under this key. Use it for an index of another table."""
         with self._lock:
-            if key not in self._cache:
-                self._cache[key] = make()
-            value: Value = self._cache[key]
-            return value
+            value: Value | None = self._cache.get(key)
+        if value is None:
+            value = make()  # Other threads may make other values meanwhile.
+            with self._lock:
+                value = self._cache.setdefault(key, value)
+        return value
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -16,6 +16,7 @@ from ..diagnostics.guards import guards_of
 from ..edits.model_ready import model_ready
 from ..engine.answers import answered
 from ..engine.job import Job
+from ..engine.other_tables import reading_ahead
 from ..engine.output.export import (
     ExportSettings,
     Extras,
@@ -339,17 +340,17 @@ def _read_and_run(
     progress: Progress,
     export: ExportSettings | None = None,
 ) -> Result:
-    reading = progress.part(0, 0.4, Message("Reading the file"))
-    sheet = main_input(flags).read(recipe.reading, reading, catalogue.formats)
-    steps = (catalogue.entry_for(step) for step in recipe.steps if step.enabled)
-    if export and not recipe.hold_out and not any(map(_may_remove_rows, steps)):
-        check_fits(export.path, len(sheet), 1, export.formats)
-    job = Job(sheet, catalogue, budget=0)
-    tables = other_inputs(flags)
-    if not getattr(flags, "model_ready", False):
-        return job.run(recipe, progress.part(0.4, 1), tables)
-    ready = model_ready(job.run(recipe, progress.part(0.4, 0.65), tables), catalogue)
-    return job.run(ready, progress.part(0.65, 1), tables)
+    with reading_ahead(other_inputs(flags), recipe, catalogue.formats) as tables:
+        reading = progress.part(0, 0.4, Message("Reading the file"))
+        sheet = main_input(flags).read(recipe.reading, reading, catalogue.formats)
+        steps = (catalogue.entry_for(step) for step in recipe.steps if step.enabled)
+        if export and not recipe.hold_out and not any(map(_may_remove_rows, steps)):
+            check_fits(export.path, len(sheet), 1, export.formats)
+        job = Job(sheet, catalogue, budget=0)
+        if not getattr(flags, "model_ready", False):
+            return job.run(recipe, progress.part(0.4, 1), tables)
+        ready = model_ready(job.run(recipe, progress.part(0.4, 0.65), tables), catalogue)
+        return job.run(ready, progress.part(0.65, 1), tables)
 
 
 def _may_remove_rows(entry: StepEntry) -> bool:

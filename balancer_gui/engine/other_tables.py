@@ -4,9 +4,12 @@ A recipe has such a table's name and how to read it. Its file is given anew each
 """
 
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from dataclasses import replace
+from contextvars import copy_context
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from types import MappingProxyType
@@ -16,7 +19,8 @@ from ..api.context import Context
 from ..batches.batch import Batch, Column
 from ..messages import Message, Note, Refusal, Remedy, command_line, merged
 from ..numerics import arrow
-from ..numerics.progress import Progress
+from ..numerics.parallel import thread_count
+from ..numerics.progress import Cancelled, Progress
 from ..tables.formats import Formats
 from ..tables.reading.table_input import TableInput
 from ..tables.settings import Reading, SavedColumn, TableSettings
@@ -48,6 +52,54 @@ class Readable(Protocol):
 
 TableFiles: TypeAlias = Mapping[str, Readable]
 NO_FILES: TableFiles = MappingProxyType({})
+
+
+@dataclass(frozen=True, eq=False)
+class _ReadAhead:
+    """This is a table whose file another thread has begun to read."""
+
+    given: Readable
+    reading: Reading
+    sheet: Future[Sheet]
+    shares: deque[float]
+
+    @property
+    def paths(self) -> Sequence[Path]:
+        return self.given.paths
+
+    def read(self, reading: Reading, progress: Progress, formats: Formats) -> Sheet:
+        if reading != self.reading:
+            return self.given.read(reading, progress, formats)
+        while not wait([self.sheet], timeout=0.1).done:
+            progress(self.shares[-1])
+        return self.sheet.result()
+
+
+@contextmanager
+def reading_ahead(files: TableFiles, recipe: RecipeSpec, formats: Formats) -> Iterator[TableFiles]:
+    """Read CSV files while the main table is read. Format plugins need not be safe on threads."""
+    stop = threading.Event()
+
+    def started(name: str, given: Readable) -> Readable:
+        is_text = all(path.suffix.lower() in (".csv", ".tsv") and path.is_file() for path in given.paths)
+        if thread_count() == 1 or not is_text or name not in recipe.tables:
+            return given
+        shares = deque([0.0], 1)
+
+        def report(share: float, _label: object) -> None:
+            if stop.is_set():
+                raise Cancelled
+            shares.append(share)
+
+        reading = recipe.tables[name].reading
+        sheet = pool.submit(copy_context().run, given.read, reading, Progress(report), formats)
+        return _ReadAhead(given, reading, sheet, shares)
+
+    with ThreadPoolExecutor(1, "balancer-part") as pool:
+        try:
+            yield {name: started(name, given) for name, given in files.items()}
+        finally:
+            stop.set()
 
 
 class OtherTable:
@@ -107,7 +159,7 @@ class OtherTable:
 
     @property
     def notes(self) -> list[Note]:
-        """Return the warnings on reading it, and its merged spellings, for the columns that steps have read."""
+        """Return its warnings and merged spellings, but none about columns that no step has read."""
         return [
             self._about_table(note)
             for note in merged(

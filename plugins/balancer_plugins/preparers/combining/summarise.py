@@ -1,8 +1,9 @@
 """Defines the step that adds counts and other summaries of another table's earlier matching rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Annotated
+from operator import call
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -19,6 +20,7 @@ from balancer_gui.api import (
     OtherColumnName,
     Question,
     Refusal,
+    in_parallel,
 )
 
 from ... import references
@@ -36,7 +38,7 @@ from .keyed_step import (
 )
 from .keys import NO_KEY, Groups, Key, SimilarKeys
 from .summaries import Days, Events, Moments, Summaries, Summary, columns_read_by, named
-from .timeline import Timeline
+from .timeline import BLOCK, Timeline
 from .times import Times, TimeZone, compare_in_utc
 
 
@@ -129,12 +131,15 @@ class Summarise(KeyedStep):
         other = other_key.batch
         read = columns_read_by([made.source for made in state.columns])
         require_in_table([*read, *filter(None, [state.other_time])], other, self.table)
-        own_times = self._own_times(batch, context)
         key = Key(batch, tuple(self.key))
-        groups, found = other_key.find(key, self.similar_keys)
+        tasks: list[Callable[[], Any]] = [
+            lambda: Times.in_batch(other, state.other_time) if state.other_time else None,
+            lambda: other_key.find(key, self.similar_keys),
+            lambda: self._own_times(batch, context),
+        ]
+        times, (groups, found), own_times = in_parallel(call, tasks, worthwhile=batch.rows > BLOCK)
         context.count_matches(self.table, found != NO_KEY, key.examples(found == NO_KEY))
         context.progress(0.2)
-        times = Times.in_batch(other, state.other_time) if state.other_time else None
         utc = compare_in_utc([own_times, times], self.time_zone) if own_times and times else True
         moments = own_times and Moments(own_times.starts(utc), own_times.is_missing)
         if moments and times:

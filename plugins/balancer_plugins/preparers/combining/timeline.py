@@ -6,17 +6,20 @@ it has, and its result depends on no event outside it.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from balancer_gui.api import Floats, Ints
+from balancer_gui.api import Floats, Ints, in_parallel
 
 from .keys import NO_KEY
 
 _DIGIT_BITS = 32
+BLOCK = 2**15
+"""This many rows are worked on at a time, so that they stay in the processor's cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,16 +58,26 @@ class Timeline:
     """Holds the events that have a key, by key, then by time, and then in the order of their table."""
 
     def __init__(self, keys: Ints, key_count: int, times: Ints | None) -> None:
-        if times is None:
-            rows = sort_order(keys)
-        else:
-            rows = sort_order(times)
-            rows = rows.take(sort_order(keys.take(rows)))
         sizes = np.bincount(keys + 1, minlength=key_count + 1)
-        self.rows = rows[sizes[0] :]
+        self.rows = sort_order(keys)[sizes[0] :]
         """These are the events' rows in their table."""
-        self.times = None if times is None else times.take(self.rows)
+        self.times = None if times is None else np.empty(len(self.rows), np.int64)
         self._bounds = np.append(0, np.cumsum(sizes[1:]))
+        if times is not None:
+            cuts = np.searchsorted(self._bounds, np.arange(0, len(self.rows), BLOCK), "right") - 1
+            blocks = list(pairwise(np.unique([*cuts, key_count]).tolist()))
+            list(in_parallel(lambda block: self._sort_by_time(times, *block), blocks))
+
+    def _sort_by_time(self, times: Ints, first_key: int, end_key: int) -> None:
+        assert self.times is not None
+        bounds = self._bounds[first_key : end_key + 1]
+        block = slice(bounds[0], bounds[-1])
+        keys = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+        times = times.take(self.rows[block])
+        order = sort_order(times)
+        order = order.take(sort_order(keys.take(order)))
+        self.rows[block] = self.rows[block].take(order)
+        self.times[block] = times.take(order)
 
     def windows(self, keys: Ints, before: Ints | None = None, width: int | None = None) -> Windows:
         """Find each key's events that are strictly before its time, and at most `width` before it."""
@@ -72,8 +85,15 @@ class Timeline:
         ends = np.where(keys == NO_KEY, starts, self._bounds.take(keys + 1))
         if before is None:
             return Windows(starts, ends)
-        ends = self._first_from(before, starts, ends)
-        return Windows(starts if width is None else self._first_from(before - width, starts, ends), ends)
+
+        def narrow(start: int) -> None:
+            block = slice(start, start + BLOCK)
+            ends[block] = self._first_from(before[block], starts[block], ends[block])
+            if width is not None:
+                starts[block] = self._first_from(before[block] - width, starts[block], ends[block])
+
+        list(in_parallel(narrow, range(0, len(keys), BLOCK)))
+        return Windows(starts, ends)
 
     def _first_from(self, times: Ints, starts: Ints, ends: Ints) -> Ints:
         """Search all the ranges at once, by halving, for the first event at or after each time."""
@@ -93,22 +113,25 @@ class Timeline:
                 rows, low, high, times = (array.take(going) for array in (rows, low, high, times))
         return found
 
+    def _in_order(self, values: NDArray[Any]) -> NDArray[Any]:
+        ordered = np.empty(len(self.rows), values.dtype)
+        blocks = [slice(start, start + 8 * BLOCK) for start in range(0, len(ordered), 8 * BLOCK)]
+        list(
+            in_parallel(lambda block: values.take(self.rows[block], out=ordered[block], mode="clip"), blocks)
+        )
+        return ordered
+
     def sums(self, numbers: Floats) -> Measure:
-        total = _ExactSums(numbers.take(self.rows))
-        return lambda windows: np.where(total.filled.within(windows) > 0, total.within(windows), np.nan)
+        total = _ExactSums(self._in_order(numbers))
+        return lambda windows: np.where(total.counts(windows) > 0, total.within(windows), np.nan)
 
     def means(self, numbers: Floats) -> Measure:
-        total = _ExactSums(numbers.take(self.rows))
-
-        def mean(windows: Windows) -> Floats:
-            counts = total.filled.within(windows)
-            return total.within(windows) / np.where(counts > 0, counts, np.nan)
-
-        return mean
+        total = _ExactSums(self._in_order(numbers))
+        return lambda windows: total.within(windows) / total.counts(windows)
 
     def extremes(self, numbers: Floats, better: np.ufunc) -> Measure:
         """Build a segment tree, in which each level holds the better of each pair of the level below."""
-        levels = [numbers.take(self.rows) + 0.0]
+        levels = [self._in_order(numbers) + 0.0]
         while len(below := levels[-1]) > 1:
             levels.append(better(below[:-1:2], below[1::2]))
 
@@ -134,7 +157,7 @@ class Timeline:
         If a pair is shorter than a window and starts before it, then it also ends before the window does.
         So the pairs within a window are those that end before its end, less those that start before it.
         """
-        codes = codes.take(self.rows)
+        codes = self._in_order(codes)
         is_filled = codes != NO_KEY
         order = sort_order(codes)[np.count_nonzero(~is_filled) :]
         first = order[:-1]
@@ -153,7 +176,7 @@ class Timeline:
 
     def latest_rows(self, is_filled: NDArray[np.bool_]) -> Measure:
         """Find the row of each window's last event that has a value, or `NO_KEY`."""
-        filled = is_filled.take(self.rows)
+        filled = self._in_order(is_filled)
         totals = _Totals(filled)
         rows = np.append(NO_KEY, self.rows[filled])
         return lambda windows: np.where(totals.within(windows) > 0, rows[totals.before(windows.ends)], NO_KEY)
@@ -162,12 +185,12 @@ class Timeline:
 class _Totals:
     """Holds running totals of whole numbers. If most are zero, it keeps only the others."""
 
-    def __init__(self, numbers: NDArray[Any]) -> None:
+    def __init__(self, numbers: NDArray[Any], room: Ints | None = None) -> None:
+        """`room` is an array to overwrite, which holds a zero and then the numbers."""
         self._places = np.flatnonzero(numbers) if np.count_nonzero(numbers) < len(numbers) / 8 else None
-        numbers = numbers if self._places is None else numbers[self._places]
-        self._running = np.zeros(len(numbers) + 1, np.int64)
-        self._running[1:] = numbers
-        np.cumsum(self._running, out=self._running)
+        if room is None or self._places is not None:
+            room = np.append(np.int64(0), numbers if self._places is None else numbers[self._places])
+        self._running = np.cumsum(room, out=room)
 
     def before(self, places: Ints) -> Ints:
         return self._running.take(places if self._places is None else np.searchsorted(self._places, places))
@@ -184,30 +207,51 @@ class _ExactSums:
 
     def __init__(self, numbers: Floats) -> None:
         """It overwrites `numbers`."""
-        self.filled = _Totals(~np.isnan(numbers))
+        self._missing = _Totals(np.isnan(numbers))
         self._infinite = []
         if not (is_finite := np.isfinite(numbers)).all():
             self._infinite = [(value, _Totals(numbers == value)) for value in (np.inf, -np.inf)]
             numbers[~is_finite] = 0
         self._digits = []
-        digits = np.empty_like(numbers)
-        while largest := max(numbers.max(initial=0), -numbers.min(initial=0)):
+        largest = _largest(numbers)
+        while largest:
             place = (int(np.frexp(largest)[1]) - 1) // _DIGIT_BITS * _DIGIT_BITS
-            np.trunc(_shifted(numbers, -place, digits), out=digits)
-            self._digits.append((place, _Totals(digits)))
-            numbers -= _shifted(digits, place, digits)
+            digits = np.zeros(len(numbers) + 1, np.int64)
+            split = partial(_split_off, numbers, place, digits[1:])
+            largest = max(in_parallel(split, range(0, len(numbers), 4 * BLOCK)))
+            self._digits.append((place, _Totals(digits[1:], room=digits)))
+
+    def counts(self, windows: Windows) -> Floats:
+        """Return how many values each window has, or NaN for none."""
+        counts = windows.sizes - self._missing.within(windows)
+        return np.where(counts > 0, counts, np.nan)
 
     def within(self, windows: Windows) -> Floats:
         total = np.zeros(len(windows.starts))
         with np.errstate(over="ignore", invalid="ignore"):
-            for place, totals in self._digits:
-                digits = totals.within(windows).astype(float)
-                total += _shifted(digits, place, digits)
+            for part in in_parallel(
+                lambda pair: _shifted(pair[1].within(windows), pair[0]),
+                self._digits,
+                worthwhile=len(total) > BLOCK,
+            ):
+                total += part
             for value, totals in self._infinite:
                 total[totals.within(windows) > 0] += value
         return total
 
 
-def _shifted(numbers: Floats, bits: int, out: Floats) -> Floats:
+def _largest(numbers: Floats) -> float:
+    return float(max(numbers.max(initial=0), -numbers.min(initial=0)))
+
+
+def _split_off(numbers: Floats, place: int, digits: Ints, start: int) -> float:
+    """Move a block's digit at this place from `numbers` to `digits`, and return the largest that is left."""
+    block = slice(start, start + 4 * BLOCK)
+    digits[block] = _shifted(numbers[block], -place)
+    numbers[block] -= _shifted(digits[block], place)
+    return _largest(numbers[block])
+
+
+def _shifted(numbers: NDArray[Any], bits: int) -> Floats:
     """Multiply by a power of two. `ldexp` is slower, but also takes powers that are not floats themselves."""
-    return np.multiply(numbers, 2.0**bits, out=out) if abs(bits) < 1000 else np.ldexp(numbers, bits, out=out)
+    return numbers * 2.0**bits if abs(bits) < 1000 else np.ldexp(numbers.astype(float), bits)

@@ -120,11 +120,11 @@ def _microseconds(values: pa.Array) -> Ints:
 
 def _days_among(cells: pa.Array, local: Ints) -> Any:
     """Find the cells that give only a day. Many programs store a column of days as their midnights."""
-    is_midnight = local % DAY == 0
+    is_midnight = local // DAY * DAY == local  # This is quicker than a remainder.
     if is_midnight.all():
         return is_midnight
-    if pa.types.is_large_string(cells.type) or pa.types.is_string(cells.type):
-        has_clock = pc.match_substring(cells.filter(is_midnight), ":").fill_null(False)
+    if is_midnight.any() and (pa.types.is_large_string(cells.type) or pa.types.is_string(cells.type)):
+        has_clock = pc.match_substring(cells.take(np.flatnonzero(is_midnight)), ":").fill_null(False)
         is_midnight[is_midnight] = ~np.asarray(has_clock)
         return is_midnight
     return np.zeros(len(local), bool)
