@@ -9,7 +9,7 @@ from ..engine.plugins.catalogue import Catalogue
 from ..engine.result import Result
 from ..evaluation.recommendation import Recommendation
 from ..numerics.progress import SILENT, Progress
-from . import on_classes, on_missing, on_normalising
+from . import on_classes, on_missing, on_normalising, on_sheets
 from .adviser import Advice, Adviser
 
 __all__ = ["Advice", "advise"]
@@ -18,6 +18,7 @@ _MOST_PIECES = 4
 _RULES = (
     on_missing.looks_missing,
     on_classes.tiny_classes,
+    on_sheets.other_sheets,
     on_normalising.fitted_twice,
     on_normalising.wholeness_lost,
     on_normalising.squeezed_by_outlier,

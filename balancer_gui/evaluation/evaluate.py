@@ -14,6 +14,7 @@ from ..engine.questions import BEFORE_BALANCING, with_questions
 from ..engine.recipes.spec import RecipeSpec
 from ..engine.result import Result, Unsettled, require_settled
 from ..engine.runner import Runner
+from ..engine.splitting.calendar import rows_per_month
 from ..engine.training.classifier import ChosenModel, quiet_and_single_threaded
 from ..engine.training.folds import Folds, make_folds
 from ..engine.training.plans import Plan, comparison_plans, first_choice, recipe_plan, standard_plans
@@ -67,6 +68,8 @@ class Evaluation:
     folds: Folds
     order_column: str | None
     """If the folds go forwards in time and this is None, they follow the file's order."""
+    rows_per_month: float | None
+    """It is known if the rows are ordered by dates that cover a month or more."""
     guards: Guards
     notes: tuple[Note, ...]
 
@@ -162,6 +165,7 @@ def evaluate(
         normalising=normalising,
         skipped=skipped_titles,
         folds=folds,
+        rows_per_month=rows_per_month(result.split),
         order_column=result.split.order.name if result.split.order else None,
         guards=guards,
         notes=(*study.notes, *folds.notes, *left_out, *best.notes),

@@ -35,8 +35,10 @@ class Remedy:
     edit: Callable[[Any], Any] = field(compare=False)
     flag: str = ""
     """The same change on the command line."""
-    opens: Literal["", "comparison", "weights", "start_over"] = ""
-    """What the window shows after the change: a comparison, an export with weights, or a fresh start."""
+    opens: Literal["", "comparison", "weights", "start_over", "combining"] = ""
+    """What the window shows after the change, such as a comparison or an export with weights."""
+    about: str = ""
+    """This is the sheet that the dialog for combining tables starts with."""
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ..edits.combining import CombiningStart
 from ..messages import Message, Text, tr
 from ..version import __version__
 from .actions.export_actions import ExportActions
@@ -95,6 +96,15 @@ def add_menus(
     example_menu = file.addMenu(tr("Open e&xample"))
     for example in EXAMPLES:
         add(example_menu, example.title, partial(tables.open_example, example), table=False)
+    add(
+        file, tr("Add ro&ws from other files…"), tables.add_rows, also=tr("stack, append, union, concatenate")
+    )
+    add(
+        file,
+        tr("A&dd columns from another table…"),
+        lambda: document.combining_requested.emit(CombiningStart()),
+        also=tr("join, merge, VLOOKUP, summarise, aggregate"),
+    )
     add(
         file,
         tr("&Import settings…"),

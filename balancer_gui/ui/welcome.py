@@ -39,8 +39,8 @@ class Welcome(QWidget):
         page = QWidget(minimumWidth=600, maximumWidth=900)
         tagline = tr("Prepare, balance and normalise a table, and see every change.")
         formats = tr(
-            "You can also drop a file here, or paste cells with {keys}.\n"
-            "Balancer opens CSV, text, Excel, ODS, Parquet, ARFF, SPSS, Stata and SAS files.",
+            "You can also drop files here, or paste cells with {keys}. Several files are stacked.\n"
+            "Balancer opens CSV, text, Excel, ODS, Parquet, ARFF, SPSS, Stata, SAS and SQLite files.",
             keys=keys_text("Ctrl+V"),
         )
         title = row(logo, column(label("Balancer", "title"), label(tagline, "muted")), STRETCH)

@@ -5,14 +5,16 @@ They show text literally, so that a value from a table is never taken for HTML.
 
 import html
 from collections.abc import Callable, Sequence
+from datetime import date
 from functools import partial
 from typing import ClassVar, Literal, TypeVar, cast
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QDate, QObject, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
+    QDateEdit,
     QDialog,
     QHBoxLayout,
     QLabel,
@@ -100,6 +102,19 @@ def tool_button(picture: str, name: Text, clicked: Callable[[], object] | None =
     if clicked:
         widget.clicked.connect(lambda: clicked())
     return widget
+
+
+def day_box(name: Text) -> QDateEdit:
+    """Return a box for a date, written with the year first so that no locale can misread it."""
+    box = named(QDateEdit(calendarPopup=True, keyboardTracking=False), name)
+    box.setDisplayFormat("yyyy-MM-dd")
+    return box
+
+
+def show_day(box: QDateEdit, day: date) -> None:
+    if box.date().toPython() != day:  # Setting it anyway would wipe what is being typed.
+        with QSignalBlocker(box):
+            box.setDate(QDate(day.year, day.month, day.day))
 
 
 class FoldButton(QPushButton):

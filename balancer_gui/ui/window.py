@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from ..api.scratch_folders import remove_abandoned_scratch_folders
+from ..edits.combining import CombiningStart
 from ..formulas.grammar import parse
 from ..messages import Message, tr
 from ..numerics.progress import Progress
@@ -93,6 +94,7 @@ class Window(QMainWindow):
         document.opened.connect(self._show_workspace)
         self.kept_work.changed.connect(self._show_title)
         self.writer.written.connect(self.status.offer_folder)
+        document.combining_requested.connect(self._combine_tables)
         document.refused.connect(self._warn)
         document.export_requested.connect(self.export_actions.export_table)
         document.preferences.changed.connect(self._use_theme)
@@ -140,10 +142,7 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         files = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        if len(files) > 1:
-            self._warn(tr("Balancer opens one table at a time. Drop only one file."))
-        elif files:
-            self.open(files[0])
+        self._recovery.when_answered(partial(self.open_actions.open_files, files))
 
     def open(self, path: Path) -> None:
         """Open a table, a recipe or a model."""
@@ -217,6 +216,11 @@ class Window(QMainWindow):
             names = f"{table_input.name}{sheet}{recipe}".replace("[*]", "[*][*]")
             self.setWindowTitle(f"{names}[*] – Balancer")
             self.setWindowModified(work is not None and work.is_unsaved)
+
+    def _combine_tables(self, start: CombiningStart) -> None:
+        from .dialogs.combine_dialog import CombineDialog  # The first window need not wait for it.
+
+        self.document.with_result(lambda result: CombineDialog(self, self.document, result, start).open())
 
     def _use_theme(self) -> None:
         apply_theme(self.document.preferences.current.theme)

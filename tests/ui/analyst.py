@@ -73,8 +73,14 @@ class Analyst:
                         break
 
     def will_choose(self, *paths):
-        """Set the answers to the next file dialogs."""
-        waiting = [str(path) for path in paths]
+        """Set the answers to the next file dialogs. A list chooses several files at once."""
+        waiting = [list(map(str, path)) if isinstance(path, list) else str(path) for path in paths]
+
+        def several(*_):
+            answer = waiting.pop(0)
+            return answer if isinstance(answer, list) else [answer], ""
+
+        self.monkeypatch.setattr(QFileDialog, "getOpenFileNames", several)
         self.monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (waiting.pop(0), ""))
         self.monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
         self.monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [waiting.pop(0)])

@@ -92,6 +92,7 @@ class Reader:
 
         monkeypatch.setattr(QPainter, "drawText", draw_and_record)
         monkeypatch.setattr(QFileDialog, "getOpenFileName", record_file_dialog)
+        monkeypatch.setattr(QFileDialog, "getOpenFileNames", record_file_dialog)
         monkeypatch.setattr(
             QFileDialog,
             "exec",

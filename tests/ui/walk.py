@@ -106,6 +106,7 @@ class Walk:
         patch = analyst.monkeypatch.setattr
         patch(QFileDialog, "exec", lambda _: True)
         patch(QFileDialog, "selectedFiles", lambda dialog: [str(folder / f"saved.{dialog.defaultSuffix()}")])
+        patch(QFileDialog, "getOpenFileNames", lambda *_: ([str(self.rng.choice(self.files))], ""))
         patch(QFileDialog, "getOpenFileName", lambda *_: (str(self.rng.choice(self.files)), ""))
         patch(QFileDialog, "getSaveFileName", lambda *_, **__: ("", ""))
         patch(QDesktopServices, "openUrl", lambda _: True)

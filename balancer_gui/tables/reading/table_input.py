@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +25,11 @@ class TableInput:
     """The rows of these files are stacked under those of `path`."""
     test_file: Path | None = None
     """Its rows come last, and are meant as the test set."""
+
+    @classmethod
+    def of(cls, paths: Sequence[Path]) -> "TableInput":
+        """Return the input that stacks these files, in this order."""
+        return cls(paths[0], more=tuple(paths[1:]))
 
     @property
     def paths(self) -> tuple[Path, ...]:

@@ -4,23 +4,24 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
 from ...engine.output.export import ExportSettings
 from ...engine.result import Result, Unsettled
-from ...messages import Message, Note, Remedy, tr
+from ...messages import Message, Note, tr
 from ...numerics.progress import Progress
 from ...prediction.model_file import EXTENSION, SavedModel
 from ...prediction.prediction_text import scoring_sentences
 from ...prediction.scoring import Scoring, score_file
 from ...prediction.training import Trained
+from ...tables.settings import ALL_SHEETS
 from ...tables.writing.atomic_files import check_writable
 from ..dialogs.score_dialog import ScoreDialog, ScoreRequest
-from ..dialogs.standard_dialogs import ask_to_open, ask_to_save, message_box
+from ..dialogs.standard_dialogs import ask_to_open, ask_to_save
 from ..state.document import Document
-from ..widgets import escape_ampersands
 from .background_writer import BackgroundWriter
+from .file_questions import Answers, ask_about_file
 
 _MODELS = [(Message("Models"), f"*{EXTENSION}")]
 
@@ -49,7 +50,8 @@ class ModelActions:
         """Show a model that was just trained on the open table."""
         saved = trained.saved
         sources = self._document.sources
-        unlabelled = sources[0] if sources and trained.unlabelled_count else None
+        is_one_file = len(result.source.paths) == 1 and result.recipe.reading.sheet != ALL_SHEETS
+        unlabelled = result.source.path if is_one_file and trained.unlabelled_count else None
         save = partial(self._save, saved, result.source.stem, sources)
         dialog = ScoreDialog(self._window, self._document, saved.facts, trained.notes, save, unlabelled)
         dialog.ask(partial(self._score, saved, sources))
@@ -69,12 +71,19 @@ class ModelActions:
         label = tr("Writing {name}", name=path.name)
         self._writer.enqueue(lambda _progress: saved.write(path, sources), label, done)
 
-    def _score(self, saved: SavedModel, sources: list[Path], request: ScoreRequest) -> None:
-        catalogue = self._document.plugins.catalogue
+    def _score(
+        self, saved: SavedModel, sources: list[Path], request: ScoreRequest, answers: Answers | None = None
+    ) -> None:
+        document = self._document
+        catalogue = document.plugins.catalogue
+        # The open table's own rows go with its other tables. Any other file needs them anew.
+        is_open = document.table_input is not None and request.table == document.table_input.path
+        answers = answers or Answers(document.tables if is_open else {})
+        model = replace(saved, recipe=answers.applied_to(saved.recipe))
 
         def work(progress: Progress) -> tuple[Message, list[Note]] | Note:
             check_writable(request.output, sources)
-            scoring = Scoring(saved, catalogue, request.settings)
+            scoring = Scoring(model, catalogue, request.settings, answers.tables)
             export = ExportSettings(request.output, formats=catalogue.formats)
             like_source = not request.settings.only_risk
             try:
@@ -86,22 +95,9 @@ class ModelActions:
 
         def done(outcome: tuple[Message, list[Note]] | Note) -> None:
             if isinstance(outcome, Note):
-                self._ask(outcome, saved, sources, request)
+                retry = partial(self._score, saved, sources, request)
+                ask_about_file(self._window, document, outcome, answers, retry)
             else:
                 self._writer.report(*outcome, request.output, always_in_a_box=True)
 
         self._writer.enqueue(work, tr("Scoring {name}", name=request.table.name), done)
-
-    def _ask(self, question: Note, saved: SavedModel, sources: list[Path], request: ScoreRequest) -> None:
-        """Ask about the file to score. The answer holds for this file only, and is not saved in the model."""
-
-        def answer(remedy: Remedy) -> None:
-            recipe = replace(saved.recipe, recipe=remedy.edit(saved.recipe.recipe))
-            self._score(replace(saved, recipe=recipe), sources, request)
-
-        cancel = QMessageBox.StandardButton.Cancel
-        box = message_box(self._window, question.message, QMessageBox.Icon.Question, cancel)
-        for remedy in question.remedies:
-            choice = box.addButton(escape_ampersands(remedy.label), QMessageBox.ButtonRole.ActionRole)
-            choice.clicked.connect(partial(answer, remedy))
-        box.open()

@@ -13,7 +13,7 @@ from ...engine.output.export import ExportSettings
 from ...engine.output.save_recipe import fitted_recipe, steps_to_share
 from ...engine.recipes.recipe_file import SavedRecipe
 from ...engine.replay import Replay
-from ...engine.result import Result
+from ...engine.result import Result, Unsettled
 from ...messages import Message, Note, tr
 from ...numerics.progress import Progress
 from ...tables.reading.table_input import TableInput
@@ -25,6 +25,7 @@ from ..state.history import RecipeLink, file_stamp
 from ..state.kept_work import KeptWork
 from ..state.work_store import Work
 from .background_writer import BackgroundWriter
+from .file_questions import Answers, ask_about_file
 
 _UNFITTED = Note.of(
     "recipe_not_fitted",
@@ -155,11 +156,12 @@ class RecipeActions:
         has_steps = bool(result and result.outcomes)
         ApplyDialog(self._window, self._document, has_steps).ask(partial(self._apply, result))
 
-    def _apply(self, result: Result | None, request: ApplyRequest) -> None:
+    def _apply(self, result: Result | None, request: ApplyRequest, answers: Answers | None = None) -> None:
         catalogue = self._document.plugins.catalogue
         sources = self._document.sources
+        answers = answers or Answers({})
 
-        def work(progress: Progress) -> tuple[int, list[Note]]:
+        def work(progress: Progress) -> tuple[int, list[Note]] | Note:
             check_writable(request.output, sources)
             if request.recipe is not None:
                 saved = SavedRecipe.read(request.recipe)
@@ -167,11 +169,20 @@ class RecipeActions:
                 assert result is not None
                 result.require_complete()
                 saved = fitted_recipe(result, catalogue)
-            replay = Replay(saved, catalogue, request.inverse)
+            replay = Replay(answers.applied_to(saved), catalogue, request.inverse, tables=answers.tables)
             export = ExportSettings(request.output, formats=catalogue.formats)
-            return apply_to_file(replay, replay.settings(), request.table, export, progress, like_source=True)
+            try:
+                return apply_to_file(
+                    replay, replay.settings(), request.table, export, progress, like_source=True
+                )
+            except Unsettled as unsettled:
+                return unsettled.note
 
-        def done(written: tuple[int, list[Note]]) -> None:
+        def done(written: tuple[int, list[Note]] | Note) -> None:
+            if isinstance(written, Note):
+                retry = partial(self._apply, result, request)
+                ask_about_file(self._window, self._document, written, answers, retry)
+                return
             count, notes = written
             summary = tr("Wrote {count:# row|# rows} to {name}.", count=count, name=request.output.name)
             self._writer.report(summary, notes, request.output)

@@ -16,13 +16,13 @@ from ...tables.code_pages import CODE_PAGES
 from ...tables.formats import Formats
 from ...tables.reading.decoding import WrongEncoding
 from ...tables.reading.table_input import TableInput
-from ...tables.settings import NO_MARK, Reading, TableSettings
+from ...tables.settings import ALL_SHEETS, NO_MARK, Reading, TableSettings
 from ...tables.sheet import Source
 from ...tables.table import TableMaker
 from ..grids import ReadOnlyTable
 from ..searching import Picker
 from ..state.document import Document
-from ..titles import KIND_TITLES, SEPARATOR_TITLES
+from ..titles import KIND_TITLES, SEPARATOR_TITLES, sheet_choices
 from ..widgets import AnswerDialog, button, column, label, named, row
 from ..workers import Worker
 
@@ -146,7 +146,9 @@ class ImportDialog(AnswerDialog):
             self._offer_encodings(preview.word)
         if (source := preview.source) is None:
             return
-        self.sheet.offer([(name, name) for name in source.sheets], source.sheet)
+        self.sheet.offer(
+            sheet_choices(source.sheets), ALL_SHEETS if reading.sheet == ALL_SHEETS else source.sheet
+        )
         self._form.setRowVisible(self.sheet, bool(source.sheets))
         for picker in (self.separator, self.quote, self.escape):
             picker.setEnabled(source.format in ("csv", "tsv") and source.encoding is not None)

@@ -3,6 +3,7 @@
 A message box never blocks the event loop, and shows its text literally. Escape closes it and changes nothing.
 """
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel, QLineEdit, QMes
 
 from ...messages import Message, Note, Text, tr
 from ...tables.formats import readable
+from ...tables.reading.table_input import TableInput
 from ..state.document import Document
 
 FileTypes = Sequence[tuple[Text, str]]
@@ -97,10 +99,35 @@ def ask_to_open(
     return Path(name) if name else None
 
 
-def ask_for_table(parent: QWidget, document: Document, title: Text, also: str = "") -> Path | None:
+def ask_for_table(parent: QWidget, document: Document, title: Text) -> Path | None:
+    return ask_to_open(parent, document, "tables", title, _table_types(document))
+
+
+def ask_for_tables(parent: QWidget, document: Document, title: Text, also: str = "") -> list[Path]:
+    """Ask for one or more tables. `also` has the patterns of other files that may be chosen."""
+    folder = str(document.preferences.folder("tables"))
+    names, _ = QFileDialog.getOpenFileNames(
+        parent, str(title), folder, _filters(_table_types(document, also))
+    )
+    paths = [Path(name) for name in names if name]
+    if paths:
+        document.preferences.remember_folder("tables", paths[0])
+    return paths
+
+
+def stacked_input(paths: Iterable[Path]) -> TableInput:
+    """Stack the files by name, with 2 before 10, whatever order they were clicked in."""
+
+    def order(path: Path) -> list[str]:
+        return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", str(path))]
+
+    return TableInput.of(sorted((path.absolute() for path in paths), key=order))
+
+
+def _table_types(document: Document, also: str = "") -> FileTypes:
     endings = readable(document.plugins.catalogue.formats)
     patterns = " ".join([*(f"*.{ending}" for ending in endings), *also.split()])
-    return ask_to_open(parent, document, "tables", title, [(tr("Tables"), patterns), (tr("All files"), "*")])
+    return [(tr("Tables"), patterns), (tr("All files"), "*")]
 
 
 def ask_to_save(

@@ -41,6 +41,10 @@ class ThresholdPanel(QWidget):
         self.recall = named(QSpinBox(minimum=1, maximum=100, suffix="%"), tr("Minimum recall"))
         self.share = named(QDoubleSpinBox(minimum=0.01, maximum=100, suffix="%"), tr("Share of rows to flag"))
         self.share.setToolTip(tooltip(tr("Enter the percentage of all rows that you can follow up.")))
+        self._rows_per_month = 0.0
+        self._per_month_title = label(tr("Rows to flag a month:"))
+        self._per_month_title.setIndent(22)
+        self.per_month = named(QSpinBox(minimum=1, keyboardTracking=False), tr("Rows to flag a month"))
         self.counts = [label(style="figure") for _ in range(3)]
         self._dots = _ThousandRows()
         goals = QGridLayout()
@@ -51,6 +55,8 @@ class ThresholdPanel(QWidget):
             goals.addWidget(box, index, 1)
             box.setKeyboardTracking(False)
             choice.clicked.connect(self._use_boxes)
+        goals.addWidget(self._per_month_title, len(choices), 0)
+        goals.addWidget(self.per_month, len(choices), 1)
         figures.setVerticalSpacing(0)
         for index, name in enumerate((tr("Missed"), tr("Found"), tr("False alarms"))):
             figures.addWidget(named(self.counts[index], name), 0, index)
@@ -62,6 +68,7 @@ class ThresholdPanel(QWidget):
         self.cost.valueChanged.connect(self.by_cost.click)
         self.recall.valueChanged.connect(self.by_recall.click)
         self.share.valueChanged.connect(self.by_share.click)
+        self.per_month.valueChanged.connect(self._use_rows_per_month)
         self.slider.valueChanged.connect(lambda position: self.goal_changed.emit(self._goal_at(position)))
 
     def show_threshold(self, evaluation: Evaluation, candidate: Candidate, threshold: Threshold) -> None:
@@ -103,6 +110,21 @@ class ThresholdPanel(QWidget):
             self.share.setValue(100 * (goal.flag_share or threshold.flagged_share))
             if goal != self._goal_at(self.slider.value()):  # Nearby positions can round to one cost.
                 self.slider.setValue(self._position_of(goal, threshold.miss_cost))
+        self._show_rows_per_month(
+            evaluation.rows_per_month or 0.0, goal.flag_share or threshold.flagged_share
+        )
+
+    def _show_rows_per_month(self, rows: float, share: float) -> None:
+        self._rows_per_month = rows
+        self._per_month_title.setVisible(bool(rows))
+        self.per_month.setVisible(bool(rows))
+        self.per_month.setToolTip(tooltip(tr("The table has about {rows} rows a month.", rows=round(rows))))
+        with QSignalBlocker(self.per_month):
+            self.per_month.setMaximum(max(math.floor(rows), 1))
+            self.per_month.setValue(round(share * rows))
+
+    def _use_rows_per_month(self, count: int) -> None:
+        self.goal_changed.emit(Goal(self.cost.value(), flag_share=min(count / self._rows_per_month, 1)))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """Ask for the height of the wrapped text. Beside the charts, Qt would count it as one line."""

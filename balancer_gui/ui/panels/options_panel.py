@@ -1,6 +1,6 @@
 """Shows the selected step's main options and its problem, and folds the others with what it learned."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -8,13 +8,16 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from ...edits.combining import COMBINING_METHODS, CombiningStart, table_name
 from ...engine.plugins.catalogue import StepEntry
 from ...engine.plugins.faults import calling_plugin
 from ...engine.plugins.options import Option
 from ...engine.recipes.spec import Step
 from ...engine.result import Outcome, Result
 from ...messages import Message, Note, Refusal, shortened, tr
+from ...tables.formats import without_extension
 from ...view_data.fitted_table import fitted_table
+from ..dialogs.standard_dialogs import ask_for_tables, stacked_input
 from ..editors.basic_editors import ChoiceEditor, ColumnEditor, Editor, NumberEditor, SwitchEditor
 from ..editors.class_size_editors import AmountEditor, SizesEditor
 from ..editors.columns_editor import ColumnListEditor, ColumnsEditor
@@ -22,6 +25,7 @@ from ..editors.formula_editor import FormulaEditor
 from ..editors.line_editors import OptionalNumberEditor, TextEditor
 from ..editors.list_editors import LinesEditor, OrderEditor
 from ..editors.mapping_editor import MappingEditor
+from ..editors.table_editors import OtherColumnEditor, OtherColumnListEditor, OtherColumns, TableEditor
 from ..grids import ReadOnlyTable
 from ..state.document import Document
 from ..widgets import (
@@ -51,7 +55,7 @@ _EDITORS: dict[str, Callable[[Option], Editor]] = {
     "amount": AmountEditor,
     "sizes": SizesEditor,
     "column": ColumnEditor,
-    "table": TextEditor,
+    "table": TableEditor,
     "mapping": MappingEditor,
     "formula": FormulaEditor,
 }
@@ -59,8 +63,14 @@ _EDITORS: dict[str, Callable[[Option], Editor]] = {
 
 def editor_for(option: Option) -> Editor:
     if option.type == "list":
-        by_subject = {"columns": ColumnListEditor, "labels": OrderEditor}
+        by_subject = {
+            "columns": ColumnListEditor,
+            "other_columns": OtherColumnListEditor,
+            "labels": OrderEditor,
+        }
         return by_subject.get(option.names or "", LinesEditor)(option)
+    if option.names == "other_columns":
+        return OtherColumnEditor(option)
     return OptionalNumberEditor(option) if option.optional else _EDITORS[option.type](option)
 
 
@@ -75,6 +85,13 @@ def _editors_for(entry: StepEntry) -> list[tuple[Option, Editor]]:
         is_open = not entry.traits.default_columns_title and not entry.main_options
         editors.insert(0, (_COLUMNS, ColumnsEditor(entry.traits, folded=not is_open)))
     return [*editors, (_SEED, editor_for(_SEED))] if entry.traits.uses_seed else editors
+
+
+def _main_options(entry: StepEntry) -> Collection[str]:
+    """A step that has a dialog of its own shows only the file that it needs."""
+    if entry.id in COMBINING_METHODS:
+        return () if entry.traits.reads_all_rows else ("table",)
+    return entry.main_options
 
 
 def _form() -> QFormLayout:
@@ -141,12 +158,20 @@ class OptionsPanel(QWidget):
         values |= {":columns": step.columns, ":seed": self._document.recipe.seed}
         if outcome and outcome.step and step.columns is None:
             self._default_columns = outcome.fitted.columns
+        other = (
+            next(filter(None, map(outcome.before.tables.get, entry.tables_in(step))), None)
+            if outcome
+            else None
+        )
         for name, editor in self.editors.items():
+            if isinstance(editor, OtherColumns):
+                editor.follow_other(other and other.stage)
             if outcome:
                 editor.follow(outcome.before, self._default_columns if step.columns is None else step.columns)
             editor.display(values[name], outcome)
-        folded = [option for option in entry.options if option.name not in entry.main_options]
+        folded = [option for option in entry.options if option.name not in _main_options(entry)]
         changed = sum(values[option.name] != option.default for option in folded)
+        changed = 0 if entry.id in COMBINING_METHODS else changed
         self.more.setText(tr("More options ({count} changed)" if changed else "More options", count=changed))
 
     def _disable_idle_options(self, entry: StepEntry, step: Step) -> None:
@@ -156,7 +181,7 @@ class OptionsPanel(QWidget):
             if self._idle_for == wanted:
                 for name, editor in self.editors.items():
                     editor.setEnabled(name not in idle)
-                    if name in entry.main_options:
+                    if name in _main_options(entry):
                         self._main_form.setRowVisible(editor, name not in idle)
 
         if self._idle_for != (wanted := (self._built_for, step.options)):
@@ -221,10 +246,12 @@ class OptionsPanel(QWidget):
         description = label(Message.join(about), "muted", wrap=True)
         column(rare_form, self._learned_title, self.fitted, description, on=folded)
         for option, editor in _editors_for(entry) if entry else ():
-            is_main = option is _COLUMNS or (entry is not None and option.name in entry.main_options)
+            is_main = option is _COLUMNS or (entry is not None and option.name in _main_options(entry))
             self._add_editor(self._main_form if is_main else rare_form, option, editor)
             if editor.rare_part:
                 rare_form.addRow(editor.rare_part)
+        if entry and entry.id in COMBINING_METHODS:
+            self._main_form.addRow(button(tr("Change the columns…"), self._open_dialog))
         self.more.toggled.connect(self._show_learned)
         self._layout.addWidget(self._content)
         self._content.show()
@@ -232,6 +259,8 @@ class OptionsPanel(QWidget):
     def _add_editor(self, form: QFormLayout, option: Option, editor: Editor) -> None:
         self.editors[option.name] = editor
         editor.changed.connect(partial(self._change, option))
+        if isinstance(editor, TableEditor):
+            editor.file_requested.connect(partial(self._choose_file, option))
         editor.explanation_changed.connect(self._show_problem)
         editor.setToolTip(tooltip(option.help))
         if editor.wide:
@@ -239,6 +268,20 @@ class OptionsPanel(QWidget):
         else:
             form.addRow(title := label(option.title), editor)
             title.setToolTip(editor.toolTip())
+
+    def _open_dialog(self) -> None:
+        self._document.combining_requested.emit(CombiningStart(step=self._document.selected_step))
+
+    def _choose_file(self, option: Option, name: str) -> None:
+        document = self._document
+        index = document.selected_step
+        if index is None or not (paths := ask_for_tables(self, document, tr("Choose the other table"))):
+            return
+        name = name or table_name(without_extension(paths[0]), document.tables)
+        options = {**document.recipe.steps[index].options, option.name: name}
+        recipe = document.recipe.with_step_changed(index, options=options)
+        change = Message("the change to {title!q}", title=option.title)
+        document.edit(recipe, change, tables={name: stacked_input(paths)})
 
     def _change(self, option: Option, value: Any) -> None:
         if (index := self._document.selected_step) is None:

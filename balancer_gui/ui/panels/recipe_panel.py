@@ -9,6 +9,7 @@ from functools import partial
 from PySide6.QtCore import QPoint, QRect, Signal
 from PySide6.QtWidgets import QFormLayout, QPushButton, QWidget
 
+from ...edits.combining import COMBINING_METHODS, CombiningStart
 from ...edits.placement import ColumnTrace, position_for, stage_at
 from ...edits.quick_edits import ColumnEdits
 from ...engine.plugins.catalogue import Catalogue, StepEntry
@@ -16,8 +17,10 @@ from ...engine.plugins.method_search import Section
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...messages import Message, tr
+from ...tables.settings import ALL_SHEETS
 from ..searching import Picker
 from ..state.document import Document
+from ..titles import sheet_choices
 from ..widgets import button, column, label, row, tooltip
 from .class_chart import ClassSizes
 from .hold_out_panel import HoldOutPanel
@@ -85,7 +88,8 @@ class RecipePanel(QWidget):
             return
         source = result.source
         self._form.setRowVisible(self.sheet, len(source.sheets) > 1)
-        self.sheet.offer([(name, name) for name in source.sheets], source.sheet)
+        is_stacked = result.recipe.reading.sheet == ALL_SHEETS
+        self.sheet.offer(sheet_choices(source.sheets), ALL_SHEETS if is_stacked else source.sheet)
         table = result.opened
         made = _target_made_by_a_step(result)
         if made is None:
@@ -107,11 +111,18 @@ class RecipePanel(QWidget):
 
     def _preview(self, entry: StepEntry | None) -> None:
         catalogue = self._document.plugins.catalogue
-        self._document.preview(partial(_with_method, entry, self._columns, catalogue) if entry else None)
+        is_ready = entry is not None and entry.id not in COMBINING_METHODS
+        self._document.preview(
+            partial(_with_method, entry, self._columns, catalogue) if entry and is_ready else None
+        )
 
     def _add(self, entry: StepEntry) -> None:
         document = self._document
         result = document.result
+        if entry.id in COMBINING_METHODS:
+            self.menu.hide()
+            document.combining_requested.emit(CombiningStart(method=entry.id))
+            return
         if result is None or result.recipe != document.recipe:
             document.add_step(entry.step(), entry.title)
         else:

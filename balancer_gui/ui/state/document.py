@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from ...edits.combining import CombiningStart
 from ...edits.model_ready import model_ready
 from ...engine.job import Job
 from ...engine.plugins.catalogue import Catalogue
@@ -26,7 +27,7 @@ from ...tables.reading.table_input import TableInput
 from ...tables.settings import Reading
 from ..workers import Task, Worker
 from .examples import usual_recipe
-from .history import History, HistoryEntry, RecipeLink
+from .history import History, HistoryEntry, RecipeLink, Tables
 from .loaded_plugins import LoadedPlugins
 from .saved_preferences import SavedPreferences
 
@@ -35,6 +36,12 @@ _SMALLEST_CLASS_TO_SPLIT = 10
 _LEFT_OUT = Message(
     "This table has no {columns:column|columns} {columns}, so your settings for {columns:it|them} are "
     "not used."
+)
+_NO_TEST_FILE = Note.of(
+    "no_test_file",
+    "This recipe took its test set from another file. The test set is now 20% of this table. To use a file "
+    "again, choose it under 'Test set'.",
+    "warning",
 )
 
 
@@ -70,6 +77,8 @@ class Document(QObject):
     """This gives whether to add weights, and the checkpoint to go back to if the export is cancelled."""
     recommendation_changed = Signal()
     remarks_changed = Signal()
+    combining_requested = Signal(object)
+    """This gives what the dialog for columns from other tables is to start with: a `CombiningStart`."""
     cells_requested = Signal(str)
     """The selected rows are to be shown in the table, at this column."""
 
@@ -120,8 +129,13 @@ class Document(QObject):
 
     @property
     def sources(self) -> list[Path]:
-        """Return the open table's file, if it has one, which must never be written over."""
-        return [self.table_input.path] if self.table_input and self.table_input.path else []
+        """Return the files of the open table and of the other tables, which must never be written over."""
+        inputs = [self.table_input, *self.tables.values()] if self.table_input else []
+        return [path for table_input in inputs for path in table_input.paths]
+
+    @property
+    def tables(self) -> Tables:
+        return self.history.present.tables if self.history.present else {}
 
     @property
     def stem(self) -> str:
@@ -155,14 +169,20 @@ class Document(QObject):
         return self.result.outcomes[step] if self.result and ran and same else None
 
     def open(
-        self, table_input: TableInput, recipe: RecipeSpec | None = None, link: RecipeLink | None = None
+        self,
+        table_input: TableInput,
+        recipe: RecipeSpec | None = None,
+        link: RecipeLink | None = None,
+        tables: Tables | None = None,
     ) -> None:
         """Open the table and show it before its steps run, so that cancelling a slow step loses neither."""
         recipe = recipe or self.new_recipe()
         self._when_shown = []
         change = Message("opening {name}", name=table_input.name)
         link = link or RecipeLink()
-        entry = HistoryEntry(table_input, recipe.switched_off(), change, adapts=True, link=link)
+        entry = HistoryEntry(
+            table_input, recipe.switched_off(), change, adapts=True, link=link, tables=tables or {}
+        )
         self.history.add(entry if entry.recipe == recipe else replace(entry, pending=recipe))
         self._run()
 
@@ -174,16 +194,33 @@ class Document(QObject):
         *,
         adapt: bool = False,
         link: RecipeLink | None = None,
+        tables: Tables | None = None,
+        test_file: Path | None = None,
     ) -> None:
         """Make this the present recipe, and run it. `HistoryEntry` explains the other arguments."""
-        if self._shown is None or self.loading or (recipe == self.recipe and link is None):
+        if (
+            self._shown is None
+            or self.loading
+            or (recipe == self.recipe and not (link or tables or test_file))
+        ):
             return
+        table_input = self._shown.table_input
+        if test_file or (table_input.test_file and not (recipe.hold_out and recipe.hold_out.from_file)):
+            table_input = replace(table_input, test_file=test_file)
         if len(recipe.steps) > len(self.recipe.steps):
             old = (*self.recipe.steps, None)
             self.selected_step = next(index for index, step in enumerate(recipe.steps) if step != old[index])
         if len(recipe.steps) != len(self.recipe.steps):
             self.viewed_step = None
-        entry = HistoryEntry(self._shown.table_input, recipe, change, gesture, adapt, link=link or self.link)
+        entry = HistoryEntry(
+            table_input,
+            recipe,
+            change,
+            gesture,
+            adapt,
+            link=link or self.link,
+            tables={**self.tables, **(tables or {})},
+        )
         self.history.add(entry if link else self._with_test_set(entry))
         self._run()
 
@@ -203,7 +240,9 @@ class Document(QObject):
             self._show_preview(None)
             return
         change = Message("Previewing")
-        entry = HistoryEntry(self._shown.table_input, self._wanted_preview(self.result), change)
+        entry = HistoryEntry(
+            self._shown.table_input, self._wanted_preview(self.result), change, tables=self.tables
+        )
         work = partial(_run_entry, self._with_test_set(entry), loaded, loaded.job.catalogue)
         self.worker.submit(work, lambda done: self._show_preview(done[1]), lambda _: self._show_preview(None))
         self._preview_task = self.worker.latest_task
@@ -279,6 +318,8 @@ class Document(QObject):
             self.comparison_requested.emit()
         elif remedy.opens == "weights":
             self.export_requested.emit(True, self.checkpoint())
+        elif remedy.opens == "combining":
+            self.combining_requested.emit(CombiningStart(sheet=remedy.about))
         elif remedy.opens == "start_over":
             self.start_over()
 
@@ -427,8 +468,13 @@ def _run_entry(
     job = loaded.job
 
     def run(recipe: RecipeSpec) -> tuple[Result, list[str]]:
-        return job.run_adapting(recipe, progress) if entry.adapts else (job.run(recipe, progress), [])
+        if entry.adapts:
+            return job.run_adapting(recipe, progress, entry.tables)
+        return job.run(recipe, progress, entry.tables), []
 
+    lacks_test_file = bool(recipe.hold_out and recipe.hold_out.from_file and not table_input.test_file)
+    if lacks_test_file:
+        recipe = recipe.but(hold_out=HoldOut())
     remark: Note | None
     try:
         result, absent = run(recipe)
@@ -438,7 +484,7 @@ def _run_entry(
         result, _ = run(recipe.but(hold_out=None))
         remark = Note.of("no_test_set", "There is no test set. {why}", "warning", why=refusal.message)
     else:
-        remark = _remark_on(entry, result, absent)
+        remark = _NO_TEST_FILE if lacks_test_file else _remark_on(entry, result, absent)
     result.cache_counts()
     return loaded, result, remark
 

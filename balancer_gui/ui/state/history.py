@@ -4,13 +4,17 @@ An entry holds a recipe and where its table came from, but never a file's rows.
 """
 
 import time
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypeAlias
 
 from ...engine.recipes.spec import RecipeSpec
 from ...messages import Text
 from ...tables.reading.table_input import TableInput
+
+Tables: TypeAlias = Mapping[str, TableInput]
+"""These are the files of the other tables that steps name."""
 
 _MOST_ENTRIES = 500
 _SAME_GESTURE_SECONDS = 1.5
@@ -60,6 +64,7 @@ class HistoryEntry:
     pending: RecipeSpec | None = None
     """This recipe is still to come, since a table is first shown with its steps switched off."""
     link: RecipeLink = field(default_factory=RecipeLink)
+    tables: Tables = field(default_factory=dict)
     adds_test_set: bool = False
     """Balancer added the test set by itself, so it goes without one if the rows cannot be split."""
     created: float = field(default_factory=time.monotonic)

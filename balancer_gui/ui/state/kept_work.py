@@ -141,7 +141,14 @@ class KeptWork(QObject):
         """Return the latest work on this table, in any window."""
         found = [self._latest.get(table_input.key), next(self._store.read(table_input.key), None)]
         work = max(filter(None, found), key=lambda work: work.modified, default=None)
-        return replace(work, table_input=table_input) if work and work.is_worth_keeping else None
+        if work is None or not work.is_worth_keeping:
+            return None
+        test_file = work.table_input.test_file
+        if test_file and test_file.is_file():
+            table_input = replace(table_input, test_file=test_file)
+        # New inputs make the other tables be read again, since their files may have changed too.
+        tables = {name: replace(table) for name, table in work.tables.items()}
+        return replace(work, table_input=table_input, tables=tables)
 
     def open(self, table_input: TableInput, usual: RecipeSpec | None = None) -> None:
         """Open the table with its earlier work, or else with the `usual` recipe."""
@@ -157,7 +164,7 @@ class KeptWork(QObject):
     def resume(self, work: Work) -> None:
         if work.file is not None:
             self._adopted[work.table_input.key] = work
-        self._document.open(work.table_input, work.recipe, work.link())
+        self._document.open(work.table_input, work.recipe, work.link(), work.tables)
 
     def recover(self, crash: Crash) -> Work | None:
         """Return the work that was on show at the crash, and keep it with the plugins' steps switched off."""
@@ -180,7 +187,9 @@ class KeptWork(QObject):
             link = entry.link
             table = entry.table_input
             is_saved = link.recipe == entry.recipe
-            work = Work(table, entry.recipe, self._columns, link.path, is_saved, link.stamp, link.is_own)
+            work = Work(
+                table, entry.recipe, self._columns, link.path, is_saved, link.stamp, link.is_own, entry.tables
+            )
             if self._latest.get(table.key) != work:
                 self._latest.pop(table.key, None)
                 self._latest[table.key] = work

@@ -23,7 +23,7 @@ from ...tables.reading.table_input import TableInput
 from ...tables.settings import Reading
 from ...tables.writing.atomic_files import atomic_write
 from .examples import usual_recipe
-from .history import RecipeLink, file_stamp
+from .history import RecipeLink, Tables, file_stamp
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class Work:
     """The recipe file holds this recipe."""
     stamp: str = ""
     is_own: bool = False
+    tables: Tables = field(default_factory=dict)
     file: Path | None = None
     """This is the file that the work was read from."""
     modified: int = field(default_factory=time.time_ns, compare=False)
@@ -52,6 +53,8 @@ class Work:
     @property
     def is_worth_keeping(self) -> bool:
         recipe = self.recipe.with_reading(code_page=Reading().code_page)  # That comes from the preferences.
+        if self.table_input.more:  # Choosing the files was work too, and they are not among the recent ones.
+            return True
         return self.recipe_file is not None or recipe not in (usual_recipe(self.table_input), RecipeSpec())
 
     @property
@@ -106,6 +109,9 @@ class WorkStore:
             saved = {
                 "table": table_input.path and str(table_input.path),
                 "pasted": table_input.pasted,
+                "more": list(map(str, table_input.more)),
+                "test_file": table_input.test_file and str(table_input.test_file),
+                "tables": {name: list(map(str, table.paths)) for name, table in work.tables.items()},
                 "columns": work.columns,
                 "recipe_file": work.recipe_file and str(work.recipe_file),
                 "is_saved": work.is_saved,
@@ -174,7 +180,13 @@ def _lock_for(file: Path) -> QLockFile:
 def _read(file: Path, modified: int) -> Work | None:
     try:
         saved = json.loads(file.read_bytes())
-        table_input = TableInput(Path(saved["table"]) if saved["table"] else None, str(saved["pasted"]))
+        table_input = TableInput(
+            Path(saved["table"]) if saved["table"] else None,
+            str(saved["pasted"]),
+            tuple(map(Path, saved.get("more", ()))),
+            Path(saved["test_file"]) if saved.get("test_file") else None,
+        )
+        tables = dict(saved.get("tables", {}))
         return Work(
             table_input,
             SavedRecipe.from_json(saved["recipe"]).recipe,
@@ -183,6 +195,7 @@ def _read(file: Path, modified: int) -> Work | None:
             is_saved=bool(saved.get("is_saved")),
             stamp=str(saved.get("stamp", "")),
             is_own=bool(saved.get("is_own")),
+            tables={name: TableInput.of(list(map(Path, paths))) for name, paths in tables.items()},
             file=file,
             modified=modified,
         )
