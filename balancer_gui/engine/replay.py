@@ -113,6 +113,11 @@ class Replay:
         return any(step.adapter.reads_all_rows for step in self._steps)
 
     @property
+    def column_names(self) -> Collection[str]:
+        """Return the names that a file's columns are matched with. What is inverted has the steps' names."""
+        return () if self.inverse else self.saved.recipe.found.keys()
+
+    @property
     def notes(self) -> list[Note]:
         tallies = [self._tally, *(step.tally for step in self._steps)]
         places = {name: at for at, name in enumerate(self.saved.recipe.found)}

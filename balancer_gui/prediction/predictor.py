@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..engine.dataframes.conversion import OtherTables, labels_by_name, table_files
-from ..engine.dataframes.frame_replay import notes_on_reading, read_frame
+from ..engine.dataframes.frame_replay import notes_on_reading, read_frame, with_recipe_labels
 from ..engine.dataframes.recipe import BalancerWarning, installed_methods
 from ..messages import Refusal
 from ..numerics import arrow
@@ -43,6 +43,7 @@ class Predictor:
         keep = [keep] if isinstance(keep, str) else list(map(str, keep))
         settings = ScoringSettings(reasons=reasons, keep=keep)
         scoring = Scoring(self._saved, installed_methods(), settings, table_files(tables))
+        frame = with_recipe_labels(scoring.replay, frame)
         table = read_frame(scoring.replay, frame).table
         output = scoring.score(table).table
         for note in (*notes_on_reading(table), *scoring.notes):

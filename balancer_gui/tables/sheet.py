@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ..api.file_format import NO_METADATA, ColumnMetadata
 from ..batches.batch import Kind
-from ..messages import Note
+from ..messages import Message, Note
 from ..numerics.arrays import Flags, Ints
 from .formats import without_extension
 from .settings import DecimalMark
@@ -39,6 +39,8 @@ class Source:
     test_path: Path | None = None
     test_rows: int = 0
     """The table's last rows, this many, are those of the test file."""
+    stacked: tuple[str, ...] = ()
+    """These are the names of the stacked files or sheets, without the test file. One file alone has none."""
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -77,8 +79,20 @@ class Sheet:
     source: Source
     columns: Mapping[str, Cells]
     file_rows: Ints
-    """These are the rows' numbers in the file, as a spreadsheet shows them."""
+    """These are the rows' numbers in the file, as a spreadsheet shows them. In a stack, they count on."""
     notes: tuple[Note, ...] = ()
+    pieces: tuple[tuple[str, Ints], ...] = ()
+    """In a stack, these are the name and the own row numbers of each file or sheet."""
+    added: frozenset[str] = frozenset()
+    """In a stack, the first file does not have these columns."""
 
     def __len__(self) -> int:
         return len(self.file_rows)
+
+    def row_at(self, position: int) -> int | Message:
+        """Return what follows the word 'row' in a note: its number, and in a stack also its file."""
+        for name, rows in self.pieces:
+            if position < len(rows):
+                return Message("{row:d} of {name!q}", row=int(rows[position]), name=name)
+            position -= len(rows)
+        return int(self.file_rows[position])

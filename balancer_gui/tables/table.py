@@ -8,6 +8,7 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, MutableMapp
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import partial
+from itertools import accumulate
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -26,6 +27,7 @@ from .columns.column_reader import ColumnReader, with_number_dates
 from .columns.dates.text_dates import DayMonthOrder
 from .columns.labels import with_one_spelling, with_order
 from .columns.missing_values import MissingValueReader
+from .columns.names import FILE_COLUMN
 from .columns.numbers import Numbers
 from .columns.plain_numbers import plain_numbers
 from .columns.source_column import SourceColumn
@@ -35,6 +37,13 @@ from .settings import KIND_NAMES, ColumnChoice, DecimalMark, SavedCodes, SavedCo
 from .sheet import Sheet, Source
 
 _CHECK_LAYOUT = Message("Check that the sheet, header row and separator are correct for this file.")
+_FILE_NOT_USED = Note.of(
+    "file_column_not_used",
+    "Column {columns} only shows each row's source, so it cannot be a feature or the target. "
+    "To use it, compute a new column from it.",
+    "warning",
+    columns=[FILE_COLUMN],
+)
 _UNLIKELY_SEPARATOR: dict[DecimalMark, str] = {",": ",", ".": ";"}
 """A file with this decimal mark seldom has this separator."""
 
@@ -109,8 +118,9 @@ class TableMaker:
             settings = with_kinds
             columns = self._read_columns(settings, progress)
         notes += [note for column in columns.values() for note in column.notes]
-        roles = _roles_of(columns, settings, in_steps.not_ids, notes)
-        if (target := _find_target(columns, roles, settings, in_steps.not_target, notes)) is not None:
+        roles = _roles_of(columns, self.sheet, settings, in_steps.not_ids, notes)
+        target = _find_target(columns, self.sheet, roles, settings, in_steps.not_target, notes)
+        if target is not None:
             name = target.name
             reader = self._reader(name, settings)
             classes = _as_classes(reader, target, settings)
@@ -174,11 +184,11 @@ class TableMaker:
         if values is not cells.values:
             cells = replace(cells, values=values, declared="category" if codes else cells.declared)
         elif name in self._plain and not (choice.kind or choice.decimal or choice.missing):
-            return ColumnReader(name, cells, choice, self.sheet.file_rows, codebook, self._plain[name])
+            return ColumnReader(name, cells, choice, self.sheet, codebook, self._plain[name])
         if labels := {str(code): label for label, code in codes.items() if str(code) not in codes}:
             choice = choice.but(missing=[labels.get(value, value) for value in choice.missing])
         reader_class = MissingValueReader if choice.missing else ColumnReader
-        return reader_class(name, cells, choice, self.sheet.file_rows, codebook)
+        return reader_class(name, cells, choice, self.sheet, codebook)
 
     def _column(self, reader: ColumnReader, marks: set[DecimalMark], settings: TableSettings) -> SourceColumn:
         found = settings.saved_for(reader.name)
@@ -258,14 +268,23 @@ def _are_alike(saved: Kind | None, kind: Kind) -> bool:
 
 
 def _roles_of(
-    columns: Mapping[str, SourceColumn], settings: TableSettings, not_ids: Collection[str], notes: list[Note]
+    columns: Mapping[str, SourceColumn],
+    sheet: Sheet,
+    settings: TableSettings,
+    not_ids: Collection[str],
+    notes: list[Note],
 ) -> dict[str, Role]:
     """Make each column a feature or carried. The target gets its role later."""
     numeric = sum(column.kind in NUMERIC_KINDS for column in columns.values())
-    has_header = not all(name.startswith("column_") for name in columns)
+    has_header = not all(name.startswith("column_") or name in sheet.added for name in columns)
     roles: dict[str, Role] = dict.fromkeys(columns, "carried")
+    starts = list(accumulate(len(rows) for _, rows in sheet.pieces[:-1]))
     for name, column in columns.items():
         choice = settings.choice(name)
+        if name == FILE_COLUMN and sheet.source.stacked:
+            if name == settings.target or choice.role == "feature":
+                notes.append(_FILE_NOT_USED)
+            continue
         role = choice.role or _saved_role(column, settings.saved_for(name))
         can_be_feature = column.kind not in ("text", "date")
         if name == settings.target or role == "carried":
@@ -274,7 +293,7 @@ def _roles_of(
             notes.append(ColumnNotes(name).cannot_be_feature(column.kind))
         elif can_be_feature and (role or choice.read_as or name in not_ids):
             roles[name] = "feature"
-        elif reason := reason_to_carry(column, numeric, has_header):
+        elif reason := reason_to_carry(column, numeric, has_header, starts):
             notes += [] if choice.kind else carried_notes(column, reason)
         else:
             roles[name] = "feature"
@@ -287,19 +306,23 @@ def _saved_role(column: SourceColumn, found: SavedColumn) -> Role | None:
 
 def _find_target(
     columns: Mapping[str, SourceColumn],
+    sheet: Sheet,
     roles: Mapping[str, Role],
     settings: TableSettings,
     not_target: Collection[str],
     notes: list[Note],
 ) -> SourceColumn | None:
     if settings.target is not None:
-        return columns[settings.target]
+        return (
+            None if _FILE_NOT_USED in notes and settings.target == FILE_COLUMN else columns[settings.target]
+        )
     if not settings.guess_target:
         return None
     features = [name for name in columns if roles[name] == "feature" and name not in not_target]
     choices = {name: settings.choice(name) for name in features}
     names = [name for name, choice in choices.items() if not choice.role and choice.kind not in NUMERIC_KINDS]
-    return guess_target([columns[name] for name in names], list(columns), notes)
+    in_order = [name for name in columns if name not in sheet.added and name != FILE_COLUMN] or list(columns)
+    return guess_target([columns[name] for name in names], in_order, notes)
 
 
 def _as_classes(reader: ColumnReader, column: SourceColumn, settings: TableSettings) -> SourceColumn:

@@ -17,10 +17,11 @@ from ..numerics.progress import SILENT, Progress
 from .columns.codebook import Codebook
 from .columns.column_reader import ColumnReader
 from .columns.dates.text_dates import DayMonthOrder
+from .columns.name_matching import with_recipe_names
 from .columns.source_column import SourceColumn
 from .formats import Formats
-from .reading import read_file
 from .reading.sections import Section, read_sections
+from .reading.table_input import TableInput
 from .settings import DecimalMark, TableSettings
 from .sheet import Sheet
 from .spool import Spool, SpooledArray
@@ -34,18 +35,21 @@ def read_tables(
     progress: Progress = SILENT,
     formats: Formats = (),
     short_sections: bool = False,
+    names: Collection[str] = (),
 ) -> Iterator[Table]:
     """Yield the file's chunks of rows. Each note comes once, and choices about absent columns are dropped.
 
     The `numeric` columns are not taken for text in a stretch of the file that leaves them empty.
+    A column that is another spelling of one of the `names` gets that name.
     """
     earlier: dict[str, _ColumnSummary] = {}
     for index, section in enumerate(read_sections(path, settings.reading, progress, formats, short_sections)):
-        settings = settings.for_columns(section.sheet.columns)
+        sheet, settings = with_recipe_names(section.sheet, settings, names)
+        settings = settings.for_columns(sheet.columns)
         if section.spool is None:
-            yield TableMaker(section.sheet).make(settings, progress=section.progress)
+            yield TableMaker(sheet).make(settings, progress=section.progress)
             continue
-        maker = _SpoolingTableMaker(section.sheet, section.spool, section.part_rows)
+        maker = _SpoolingTableMaker(sheet, section.spool, section.part_rows)
         reading = section.progress.part(0, 0.5)
         _, roles, notes = maker.read(settings, NamedInSteps(), reading)
         if index or not section.ends_file:
@@ -68,9 +72,12 @@ def read_tables(
                 settings = settings.with_column(name, dates=order.used)
 
 
-def read_whole_table(path: Path, settings: TableSettings, progress: Progress, formats: Formats) -> Table:
+def read_whole_table(
+    path: Path, settings: TableSettings, progress: Progress, formats: Formats, names: Collection[str] = ()
+) -> Table:
     """Return what `read_tables` gives, as one table in memory."""
-    sheet = read_file(path, settings.reading, progress.part(0, 0.6), formats)
+    sheet = TableInput(path).read(settings.reading, progress.part(0, 0.6), formats)
+    sheet, settings = with_recipe_names(sheet, settings, names)
     return TableMaker(sheet).make(settings.for_columns(sheet.columns), progress=progress.part(0.6, 1))
 
 

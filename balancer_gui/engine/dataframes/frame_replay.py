@@ -17,6 +17,7 @@ from ...messages import Note, Refusal, merged
 from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ...tables.columns.likely_kind import kind_of_non_numbers
+from ...tables.columns.name_matching import matching_names
 from ...tables.columns.source_column import SourceColumn
 from ...tables.settings import ColumnChoice, TableSettings
 from ...tables.sheet import Cells, Source
@@ -36,9 +37,18 @@ class ReadFrame(NamedTuple):
     """These are the labels of the columns that reading left alone, by the `id` of their cells."""
 
 
+def with_recipe_labels(replay: Replay, frame: pd.DataFrame) -> pd.DataFrame:
+    """Spell the columns as the recipe does, where they differ only in letter case or spacing."""
+    labels = labels_by_name(frame)
+    if names := matching_names(labels, replay.column_names):
+        frame = frame.copy(deep=False)
+        frame.columns = pd.Index([names.get(name, label) for name, label in labels.items()])
+    return frame
+
+
 def read_frame(replay: Replay, frame: pd.DataFrame) -> ReadFrame:
     settings = replay.settings()
-    frame = with_words_as_text(frame, settings)
+    frame = with_words_as_text(with_recipe_labels(replay, frame), settings)
     for name, label in labels_by_name(frame).items():
         if name in replay.dispensable and has_mixed_types(frame[label]):  # The recipe would drop it anyway.
             frame = frame.drop(columns=[label])

@@ -95,10 +95,13 @@ def convert_file(
 
     def output_parts(source: Path, settings: TableSettings) -> Iterator[tuple[Dialect, Output]]:
         reading = progress.part(0, 0.6)
+        names = replay.column_names
         if replay.reads_all_rows:
-            tables: Iterable[Table] = [read_whole_table(source, settings, reading, export.formats)]
+            tables: Iterable[Table] = [read_whole_table(source, settings, reading, export.formats, names)]
         else:
-            tables = read_tables(source, settings, replay.numeric, reading, export.formats, short_sections)
+            tables = read_tables(
+                source, settings, replay.numeric, reading, export.formats, short_sections, names
+            )
         for table in tables:
             notes = [note for note in table.notes if note.kind not in (*_ABOUT_ROLES, *ABOUT_ABSENT_VALUES)]
             output = convert(table, notes)

@@ -392,13 +392,13 @@ class ColumnNotes:
             **_both_readings(example),
         )
 
-    def contradicted_mark(self, written: DecimalMark, cell: str, row: int) -> Note:
+    def contradicted_mark(self, written: DecimalMark, cell: str, row: Text) -> Note:
         return self.note(
             "decimal_mark_contradicted",
-            "Column {columns} is set to use a decimal comma, but row {row:d} contains {cell!q}. "
+            "Column {columns} is set to use a decimal comma, but row {row} contains {cell!q}. "
             "Change the decimal mark to a point."
             if written == "."
-            else "Column {columns} is set to use a decimal point, but row {row:d} contains {cell!q}. "
+            else "Column {columns} is set to use a decimal point, but row {row} contains {cell!q}. "
             "Change the decimal mark to a comma.",
             "question",
             remedies=[self._use_mark(written), self._remedy(_AS_TEXT, kind="text")],

@@ -14,7 +14,7 @@ from ...numerics.arrays import Ints
 from ...numerics.cell_text import as_text
 from ...numerics.levels import Levels
 from ..settings import ColumnChoice, DecimalMark
-from ..sheet import Cells
+from ..sheet import Cells, Sheet
 from . import likely_kind, spellings
 from .codebook import Codebook
 from .column_notes import ColumnNotes, DecimalHint, other_mark
@@ -34,7 +34,7 @@ class ColumnReader:
         name: str,
         cells: Cells,
         choice: ColumnChoice,
-        file_rows: Ints,
+        sheet: Sheet,
         codebook: Codebook,
         numbers: Numbers | None = None,
     ) -> None:
@@ -46,7 +46,7 @@ class ColumnReader:
         self.notes = ColumnNotes(name)
         self.cells = cells
         self.choice = choice
-        self.file_rows = file_rows
+        self.sheet = sheet
         self.codebook = codebook
         self.numbers = numbers or self._find_numbers()
 
@@ -200,7 +200,7 @@ class ColumnReader:
         notes = list(given)
         if len(numbers.words):
             words = pc.unique(as_text(self.cells.values.take(numbers.words))).to_pylist()
-            rows = ShortList.of(self.file_rows[numbers.words])
+            rows = ShortList(tuple(map(self.sheet.row_at, numbers.words[:MOST_LISTED])), len(numbers.words))
             notes.append(self.notes.missing_words(words, rows))
         if len(numbers.unparsed):
             notes.append(self.notes.text_as_missing(self._cells_at(numbers.unparsed)))
@@ -253,8 +253,9 @@ class ColumnReader:
         """Quote the first few of these cells, each with its row."""
         first = positions[:MOST_LISTED]
         cells = as_text(self.cells.values.take(first)).to_pylist()
-        places = zip(cells, self.file_rows[first].tolist(), strict=True)
-        quotes = (Message("{text!q} in row {row:d}", text=text, row=row) for text, row in places)
+        rows = (str(row) if isinstance(row, int) else row for row in map(self.sheet.row_at, first))
+        places = zip(cells, rows, strict=True)
+        quotes = (Message("{text!q} in row {row}", text=text, row=row) for text, row in places)
         return ShortList(tuple(quotes), len(positions))
 
 

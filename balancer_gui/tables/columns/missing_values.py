@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...numerics import arrow
-from ...numerics.arrays import Flags, Ints
+from ...numerics.arrays import Flags
 from ...numerics.cell_text import as_text
 from ..settings import ColumnChoice, DateOrder, DecimalMark
-from ..sheet import Cells
+from ..sheet import Cells, Sheet
 from .codebook import Codebook
 from .column_notes import DecimalHint, other_mark
 from .column_reader import ColumnReader
@@ -29,7 +29,7 @@ class MissingValueReader(ColumnReader):
     """Empties the chosen words at once, and the chosen numbers once a first reading shows that '0,0' is 0."""
 
     def __init__(
-        self, name: str, cells: Cells, choice: ColumnChoice, file_rows: Ints, codebook: Codebook
+        self, name: str, cells: Cells, choice: ColumnChoice, sheet: Sheet, codebook: Codebook
     ) -> None:
         self._words_found: set[str] = set()
         self._is_word = np.zeros(len(cells.values), bool)
@@ -42,7 +42,7 @@ class MissingValueReader(ColumnReader):
             cells = _blanked(cells, self._is_word)
             if cells.typed and not cells.declared and not all(map(looks_like_number, choice.missing)):
                 cells = _untyped_if_numbers(cells, choice)
-        super().__init__(name, cells, choice, file_rows, codebook)
+        super().__init__(name, cells, choice, sheet, codebook)
 
     def read(self, hint: DecimalHint | None) -> SourceColumn:
         column = super().read(hint)
@@ -93,10 +93,10 @@ class MissingValueReader(ColumnReader):
             cells = _blanked(cells.as_saved(), is_missing)
         merges = {old: new for old, new in self.choice.merges.items() if new not in self.choice.missing}
         choice = self.choice.but(merges=merges)
-        reader = ColumnReader(self.name, cells, choice, self.file_rows, self.codebook)
+        reader = ColumnReader(self.name, cells, choice, self.sheet, self.codebook)
         if reader.numbers and reader.numbers.ambiguous_cell and mark and hint is None:
             # The cells that proved the decimal mark are gone, and what they proved still holds.
-            reader = ColumnReader(self.name, cells, choice.but(decimal=mark), self.file_rows, self.codebook)
+            reader = ColumnReader(self.name, cells, choice.but(decimal=mark), self.sheet, self.codebook)
         return reader.read(hint)
 
 

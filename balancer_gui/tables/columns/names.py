@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from ...messages import Message, Note
 
+FILE_COLUMN = "_file"
+"""In a stack of files or sheets, this column says where each row came from."""
 _ID_WORDS = {"id", "uuid", "guid", "zip", "zipcode", "postcode", "iban", "ssn", "tckn", "kimlik"}
 _SERIAL_WORDS = {
     *("no", "nr", "num", "number", "key", "code", "kod", "kodu", "numara", "numarası", "nummer"),
@@ -56,7 +58,7 @@ _INDEX = re.compile(r"column_1|__index_level_\d+__|Unnamed: 0(\.\d+)*(_[xy])?|in
 def provenance_name(name: str) -> str | None:
     """Return which column of an export this is, if any. An export adds a further _ where a name is taken."""
     plain = name.rstrip("_").removeprefix("v")  # In SPSS, a name begins with a letter.
-    return plain if plain in ("_row", "_origin", "_parent_1", "_parent_2", "_weight") else None
+    return plain if plain in ("_row", "_origin", "_parent_1", "_parent_2", "_weight", FILE_COLUMN) else None
 
 
 def names_an_entity(name: str) -> bool:

@@ -29,10 +29,11 @@ from ..spool import LazyDict, LazyList, Spool, SpooledArray
 from .decoding import DecodedText, decode_stream, in_blocks
 from .delimited.delimited_reader import split_text
 from .file_bytes import GZIP_START, opened_file, rereadable_path
-from .file_reader import PARQUET_START, START_BYTES, WORKBOOK_STARTS, is_arff, is_parquet, read_file
+from .file_reader import PARQUET_START, START_BYTES, WORKBOOK_STARTS, is_arff, is_parquet
 from .layout.grid import Grid, QuoteRepairs, as_rows
 from .layout.table_finder import FileSpan
 from .parquet_reader import bytes_as_text, parquet_parts, parquet_shape
+from .table_input import TableInput
 from .web_page_reader import is_web_page
 
 PART_BYTES = 2**25
@@ -76,7 +77,7 @@ def read_sections(
             if sections is not None:
                 yield from sections
                 return
-        yield Section(read_file(path, reading, progress.part(0, 0.8), formats), progress.part(0.8, 1))
+        yield Section(TableInput(path).read(reading, progress.part(0, 0.8), formats), progress.part(0.8, 1))
 
 
 class _SectionProgress:

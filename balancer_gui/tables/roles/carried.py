@@ -4,6 +4,7 @@ It also counts repeated IDs, and notes numeric features that may really be codes
 """
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -60,8 +61,10 @@ def carried_notes(column: SourceColumn, reason: str) -> list[Note]:
     return [note]
 
 
-def reason_to_carry(column: SourceColumn, numeric_columns: int, has_header: bool) -> str | None:
-    """Return why the column should not be a feature, or None if it should be one."""
+def reason_to_carry(
+    column: SourceColumn, numeric_columns: int, has_header: bool, starts: Sequence[int] = ()
+) -> str | None:
+    """Return why the column should not be a feature, if there is a reason. A stacked file `starts` anew."""
     if column.codebook.metadata.is_weight:
         return "weights"
     if names.provenance_name(column.name):
@@ -77,7 +80,9 @@ def reason_to_carry(column: SourceColumn, numeric_columns: int, has_header: bool
     if has_header and _is_saved_index(column):
         return "index"
     reason = _reason_in_name(column, has_header)
-    return reason or (_reason_in_numbers(column, numeric_columns) if column.kind in NUMERIC_KINDS else None)
+    return reason or (
+        _reason_in_numbers(column, numeric_columns, starts) if column.kind in NUMERIC_KINDS else None
+    )
 
 
 def _reason_in_name(column: SourceColumn, has_header: bool) -> str | None:
@@ -112,7 +117,7 @@ def _is_saved_index(column: SourceColumn) -> bool:
     return bool((steps > 0).mean() >= 0.9 and np.median(steps) <= 3)
 
 
-def _reason_in_numbers(column: SourceColumn, numeric_columns: int) -> str | None:
+def _reason_in_numbers(column: SourceColumn, numeric_columns: int, starts: Sequence[int]) -> str | None:
     numbers = arrow.floats(column.values)
     low = np.nanmin(numbers)
     high = np.nanmax(numbers)
@@ -122,7 +127,7 @@ def _reason_in_numbers(column: SourceColumn, numeric_columns: int) -> str | None
     may_be_row_number = (
         numeric_columns > 1 and len(numbers) >= 5 and numbers[0] in ((0, 1) if is_unnamed else (1,))
     )
-    if may_be_row_number and (numbers[1:] == numbers[:-1] + 1).all():
+    if may_be_row_number and all((np.diff(part) == 1).all() for part in np.split(numbers, starts)):
         return "row_count"
     return _reason_in_distinct_numbers(column, low, high, numeric_columns > 1, is_unnamed)
 

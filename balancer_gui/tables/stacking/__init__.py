@@ -1,0 +1,1 @@
+"""Stacks the rows of several files or sheets into one `Sheet`."""
