@@ -3,7 +3,7 @@
 from balancer_gui.engine.plugins.discovery import discover
 from balancer_gui.tables.formats import readable
 
-_SELDOM_TABLES = ("txt", "gz", "dat", "data", "html", "htm", "xml")
+_SELDOM_TABLES = ("txt", "gz", "dat", "data", "html", "htm", "xml", "db")
 
 
 def table_endings() -> list[str]:

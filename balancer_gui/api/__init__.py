@@ -11,7 +11,7 @@ from .amounts import Amount, Sizes
 from .choice_titles import ChoiceTitles
 from .column_names import plain_names
 from .context import Context, Distance
-from .file_format import ColumnMetadata, FileFormat, LabelledTable
+from .file_format import ColumnMetadata, FileFormat, LabelledTable, SheetInfo
 from .fitted_estimator import FittedEstimator
 from .formula import Formula
 from .hooks import hookimpl
@@ -70,6 +70,7 @@ __all__ = [
     "Refusal",
     "Resampler",
     "Rows",
+    "SheetInfo",
     "ShortList",
     "Sizes",
     "Slider",

@@ -44,6 +44,8 @@ class Context:
     """Call it before long work, with a rough guess in seconds. From a minute up, the analyst is told."""
     encoding: str | None = None
     """For a format's `read`, this is the encoding that the analyst chose, if any."""
+    sheet: str | None = None
+    """For a format's `read`, this is the one of its `sheets` that is to be read."""
     is_another_file: bool = False
     """A saved recipe or model is being applied. A batch may then be only a part of the file."""
     _tables: Mapping[str, Callable[[], Batch]] = field(default_factory=dict)

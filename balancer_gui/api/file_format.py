@@ -5,7 +5,7 @@ Its declaration, and the tables that it reads, are checked here.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeAlias, cast
@@ -34,6 +34,10 @@ class FileFormat(Method):
     keeps_codes: ClassVar[bool] = False
     """Set this if `write` stores value labels and missing codes. Otherwise it gets labels and nulls."""
 
+    def sheets(self, path: Path, context: Context) -> Sequence["SheetInfo"]:
+        """Define this if a file can hold several tables. `read` then finds its one in `context.sheet`."""
+        return ()
+
     def read(self, path: Path, context: Context) -> Any:
         """Return a dict of columns, a DataFrame, an Arrow table or a LabelledTable.
 
@@ -52,6 +56,17 @@ class FileFormat(Method):
     @classmethod
     def writes(cls) -> bool:
         return cls.write is not FileFormat.write
+
+
+@dataclass(frozen=True)
+class SheetInfo:
+    """This is one of the tables in a file."""
+
+    name: str
+    cells: int | None = None
+    """A rough count helps to choose the sheet to open first. It is 0 if empty, and None if not known."""
+    secondary: bool = False
+    """Like a view or a hidden sheet, it is opened only by choice, and is not stacked with all sheets."""
 
 
 @dataclass(frozen=True)
@@ -119,6 +134,15 @@ def checked_format(method: object) -> type[FileFormat]:
 
 def _is_extension(extension: object) -> bool:
     return isinstance(extension, str) and re.fullmatch("[a-z0-9_]+", extension) is not None
+
+
+def checked_sheets(answer: object) -> list[SheetInfo]:
+    """Return what `sheets` returned, or raise MalformedResult."""
+    if isinstance(answer, list | tuple) and all(isinstance(sheet, SheetInfo) for sheet in answer):
+        names = {sheet.name for sheet in answer if isinstance(sheet.name, str)}
+        if len(names) == len(answer):
+            return list(answer)
+    raise MalformedResult("sheets must return a list of SheetInfo, each with a name of its own")
 
 
 def checked_table(answer: object) -> LabelledTable:

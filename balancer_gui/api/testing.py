@@ -25,7 +25,7 @@ from ..numerics.progress import Cancelled
 from .array_checks import MalformedResult
 from .context import Context
 from .declaration import checked_declaration
-from .file_format import FileFormat, LabelledTable, checked_format, checked_table
+from .file_format import FileFormat, LabelledTable, checked_format, checked_sheets, checked_table
 from .method import Method, State, checked_state
 from .model import Model, TrainedModel
 from .normaliser import Normaliser, checked_values
@@ -413,7 +413,7 @@ def _check_round_trip(method: FileFormat, columns: object) -> None:
 
 def _check_reading(method: FileFormat, path: Path) -> dict[str, list[object]]:
     data = path.read_bytes()
-    found = _comparable_cells(checked_table(method.read(path, Context())).table)
+    found = _comparable_cells(_first_sheet(method, path))
     _require(path.read_bytes() == data, "input untouched: it changed the file that it read")
     for length in (0, len(data) // 2):
         _check_reads_or_refuses(method, data[:length])
@@ -423,7 +423,13 @@ def _check_reading(method: FileFormat, path: Path) -> dict[str, list[object]]:
 def _check_reads_or_refuses(method: FileFormat, data: bytes) -> None:
     with tempfile.TemporaryDirectory() as folder, suppress(Refusal):
         (path := Path(folder, f"damaged.{method.extensions[0]}")).write_bytes(data)
-        checked_table(method.read(path, Context()))
+        _first_sheet(method, path)
+
+
+def _first_sheet(method: FileFormat, path: Path) -> pa.Table:
+    sheets = checked_sheets(method.sheets(path, Context()))
+    name = next((sheet.name for sheet in sorted(sheets, key=lambda sheet: sheet.cells == 0)), None)
+    return checked_table(method.read(path, Context(sheet=name))).table
 
 
 def _comparable_cells(table: pa.Table) -> dict[str, list[object]]:

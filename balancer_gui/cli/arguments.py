@@ -190,7 +190,7 @@ def _add_inputs(command: _Flags, *, stacks: bool, has_steps: bool = True) -> Non
         command.path(
             "more", "FILE", _("more files, whose rows are stacked under the first"), nargs="*", default=[]
         )
-        command.switch("--all-sheets", _("stack all the sheets of a workbook"))
+        command.switch("--all-sheets", _("stack all the sheets of a workbook that have matching columns"))
     _add_table_flags(command)
     if has_steps:
         flags = command.group(_("other tables"))
@@ -270,9 +270,7 @@ def _add_step_flags(command: _Flags) -> None:
     flags.path("--recipe", "R.json", _("start from a saved recipe, and fit its steps again on this table"))
     flags.value("--test-share", "SHARE", _("the share of rows for the test set, such as 0.2 or 12.5%"))
     flags.path("--test-file", "FILE", _("use the rows of this file as the test set"))
-    flags.value(
-        "--test-from", "DATE", _("with --order-by, start the test set on this day, such as 2024-11-01")
-    )
+    flags.value("--test-from", "DATE", _("start the test set on this day, such as 2024-11-01"))
     flags.value(
         "--group", "COLUMN", _("keep rows with the same value in this column together when splitting")
     )

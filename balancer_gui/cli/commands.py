@@ -63,6 +63,11 @@ _KIND_TITLES = {
     "model": Message("model"),
     "format": Message("file format"),
 }
+_TEST_ROWS_TRAINED = Note.of(
+    "test_rows_trained_on",
+    "The saved model was trained on all rows, including the test set. "
+    "To get scores on the test set, use 'balancer evaluate' with --on-test.",
+)
 
 
 def methods(flags: Namespace) -> None:
@@ -258,7 +263,9 @@ def train(flags: Namespace) -> None:
     from .predicting import show_model
 
     catalogue = catalogue_from(flags)
-    recipe = recipe_from(flags, catalogue).with_hold_out(None)
+    recipe = recipe_from(flags, catalogue)
+    if not (flags.test_file or flags.test_from):  # Those are checked, and a date also orders the folds.
+        recipe = recipe.with_hold_out(None)
     settings = model_settings_from(flags, catalogue)
     training.require_storable(catalogue, settings.model)
     sources = [*input_paths(flags), *filter(None, [flags.recipe])]
@@ -268,7 +275,8 @@ def train(flags: Namespace) -> None:
         part = progress.part(0.1, 1, Message("Training"))
         trained = training.train(result, catalogue, settings, part, weighted=flags.weights)
         trained.saved.write(flags.output, sources)
-    notes = [*catalogue.notes, *result.notes, *trained.notes]
+    on_table = [note for note in result.notes if note.step != TEST_SET_TITLE]
+    notes = [*catalogue.notes, *on_table, *trained.notes, *([_TEST_ROWS_TRAINED] if recipe.hold_out else [])]
     print_notes(notes)
     print_error(tr("Saved the model to {path}.", path=flags.output))
     if flags.json:

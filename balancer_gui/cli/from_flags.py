@@ -68,6 +68,9 @@ def _with_reading(recipe: RecipeSpec, flags: Namespace) -> RecipeSpec:
     reading = {name: getattr(flags, name) for name in _READING_FLAGS}
     reading = {name: value for name, value in reading.items() if value is not None and value is not False}
     if getattr(flags, "all_sheets", False):
+        if flags.sheet is not None:
+            template = Message("--sheet and --all-sheets cannot be used together. Use only one of them.")
+            raise Refusal.of("flags_conflict", template)
         reading["sheet"] = ALL_SHEETS
     for given in flags.decimal:
         column, _, mark = given.rpartition("=")

@@ -133,6 +133,8 @@ def _data(result: Result) -> Iterator[str]:
         rows=len(table),
         columns=len(table.columns),
     )
+    if stacked := result.source.stacked:
+        yield tr("The rows were combined from {count} files or sheets.", count=len(stacked))
     if table.target:
         total = tr("{count:# class|# classes}", count=len(table.class_names))
         classes = _with_class_sizes(total, table, table.counts)

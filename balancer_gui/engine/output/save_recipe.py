@@ -63,6 +63,7 @@ def _with_guesses(result: Result, catalogue: Catalogue) -> RecipeSpec:
     return recipe.but(
         target=opened.target.name if opened.target else None,
         guess_target=False,
+        order_by=recipe.order_by or (result.split.order.name if result.split.order else None),
         found=found,
         steps=[_with_all_options(step, catalogue) for step in result.recipe.steps],
     )

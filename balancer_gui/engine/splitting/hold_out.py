@@ -97,6 +97,8 @@ def _without_later_training_rows(stage: Stage, rule: SplitRule, notes: list[Note
     tested = rule.times[stage.test.ids]
     is_later = np.zeros(stage.lineage.next_id, bool)
     is_later[stage.real.ids] = rule.times[stage.real.ids] > tested[tested != MISSING_CODE].min()
+    if rule.order and (start := rule.recipe.hold_out and rule.recipe.hold_out.start):
+        is_later[stage.real.ids] = arrow.flags(pc.greater_equal(days_of(rule.order, stage.real.ids), start))
     if not (count := np.count_nonzero(is_later)):
         return stage
     kind = "groups_overlap_in_time"
@@ -112,6 +114,9 @@ def _without_later_training_rows(stage: Stage, rule: SplitRule, notes: list[Note
     template = Message(
         "The test set contains the groups in {columns} that start last. {count:# row|# rows} of earlier "
         "groups {count:is|are} left out, because {count:it is|they are} later than the first test row."
+        if not (rule.recipe.hold_out and rule.recipe.hold_out.start)
+        else "The test set contains the groups in {columns} that start last. {count:# row|# rows} of earlier "
+        "groups {count:is|are} left out, because {count:it is|they are} in the test period."
     )
     by_time = replace(ROW_BY_ROW, label=Message("Split by time only"))
     remedies = [by_time, allow_remedy(kind, Message("Keep the later rows"))]
@@ -200,10 +205,9 @@ def _choose_from_day(rows: Block, start: date, rule: SplitRule) -> Flags:
             "A test set that starts on a date needs a date column. Choose one to order the rows by."
         )
         raise Refusal.of("start_needs_dates", template, flag="--order-by COLUMN")
-    chosen = arrow.flags(pc.greater_equal(days, start))
-    groups = rule.groups(rows)
-    chosen &= ~np.isin(groups, groups[arrow.flags(pc.less(days, start))]) if rule.group else True
-    if chosen.all() or not chosen.any():
+    is_later = arrow.flags(pc.greater_equal(days, start))
+    is_earlier = arrow.flags(pc.less(days, start))
+    if not (is_later.any() and is_earlier.any()):
         first, last = (str(day.as_py()) for day in pc.min_max(days).values())
         template = Message(
             "A test set from {start} leaves no training rows or no test rows. The dates in {order!q} run "
@@ -212,6 +216,16 @@ def _choose_from_day(rows: Block, start: date, rule: SplitRule) -> Flags:
         raise Refusal.of(
             "start_outside_dates", template, start=str(start), order=rule.order.name, first=first, last=last
         )
+    if rule.group is None:
+        return is_later
+    groups = rule.groups(rows)
+    if not (chosen := np.isin(groups, groups[is_later]) & ~np.isin(groups, groups[is_earlier])).any():
+        template = Message(
+            "All groups in {group!q} have rows before {start}, so none is left for the test set. "
+            "Split by time only, or choose an earlier date."
+        )
+        message = Message(template, group=rule.group.name, start=str(start))
+        raise Refusal.of("no_group_starts_later", message, flag=ROW_BY_ROW.flag)
     return chosen
 
 
@@ -227,11 +241,27 @@ def _choose_test_file(rows: Block, stage: Stage, source: Source) -> Flags:
             "The steps remove all training rows or all rows of the test file. Change them to keep some."
         )
         raise Refusal.of("test_file_emptied", template)
+    if stage.target and (rows.labels[chosen] == MISSING_CODE).all():
+        raise Refusal.of(
+            "test_file_without_target",
+            "The test file {name!q} has no values in the target column {target!q}, so it cannot test a "
+            "model. Choose a file that has the classes. For rows without a class, apply the saved recipe or "
+            "predict with a saved model.",
+            name=Source.of(source.test_path).name,
+            target=stage.target.name,
+        )
     return chosen
 
 
 def _test_file_notes(rows: Block, chosen: Flags, after: Stage, rule: SplitRule) -> Iterator[Note]:
     """The analyst has made this split, so it is left as it is. Say what it lets through."""
+    tested = after.test.class_counts(len(after.class_names))
+    if untrained := list(np.array(after.class_names, object)[(tested > 0) & (after.real_counts == 0)]):
+        template = Message(
+            "{classes:Class|Classes} {classes} {classes:is|are} only in the test file. "
+            "Check that both files spell the classes in the same way."
+        )
+        yield Note.of("class_untrained", template, "warning", classes=untrained)
     if few := too_few_to_test(after):
         yield few
     if repeats := repeats_across(rows, chosen.astype(np.intp), chosen):

@@ -17,6 +17,7 @@ from ...numerics.levels import Levels
 from ...numerics.oversampling_detection import repeated_shares
 from ...tables.columns.column_notes import column_remedy
 from ...tables.columns.dates.date_formats import holds_dates
+from ...tables.columns.names import names_a_birth_date
 from ...tables.roles.carried import count_repeated_ids
 from ...tables.table import require_columns
 from ..recipes.spec import RecipeSpec
@@ -55,6 +56,8 @@ class SplitRule:
         columns = {name: column for stage in stages for name, column in stage.columns.items()}
         require_columns(filter(None, [recipe.group, recipe.order_by]), columns)
         group, order = (columns[name] if name else None for name in (recipe.group, recipe.order_by))
+        if recipe.hold_out and recipe.hold_out.start and not (order or recipe.in_order):
+            order = _only_date_column(stages[0])
         for column in filter(None, [group, order]):
             if pa.types.is_nested(column.base.values.type):
                 template = Message(
@@ -122,8 +125,11 @@ class SplitRule:
 
     @property
     def notes(self) -> list[Note]:
-        """Say which ID was found to keep rows together, if one was."""
+        """Say which column was found to order the rows or keep them together, if one was."""
         hold_out = self.recipe.hold_out
+        if self.order and not self.recipe.order_by:
+            template = Message("The rows are ordered by {columns}, which is the only date column.")
+            return [Note.of("order_guessed", template, columns=[self.order.name])]
         if self.group is None or not self.is_guessed or (hold_out and hold_out.from_file):
             return []
         template = Message(
@@ -146,6 +152,11 @@ def repeated_ids(opened: Stage) -> list[StageColumn]:
             _id_counts[cells] = count_repeated_ids(column.name, column.kind, cells.values)
     found = [column for column in opened.non_targets if _id_counts[column.base]]
     return sorted(found, key=lambda column: -_id_counts[column.base])
+
+
+def _only_date_column(opened: Stage) -> StageColumn | None:
+    dated = [one for one in opened.non_targets if one.kind == "date" and not names_a_birth_date(one.name)]
+    return dated[0] if len(dated) == 1 else None
 
 
 def days_of(order: StageColumn, ids: Ints) -> pa.Array | None:

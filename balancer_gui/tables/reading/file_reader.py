@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from ...api.file_format import NO_METADATA, ColumnMetadata, LabelledTable, checked_table
+from ...api.file_format import NO_METADATA, ColumnMetadata, LabelledTable, checked_sheets, checked_table
 from ...api.scratch_folders import scratch_folder
 from ...messages import Message, Note, Refusal
 from ...numerics import arrow
@@ -24,6 +24,7 @@ from .delimited.delimited_reader import read_delimited
 from .file_bytes import GZIP_START, opened_file, read_bytes
 from .layout.grid import trim_cells
 from .parquet_reader import ENCRYPTED_PARQUET, read_parquet, sheet_from_arrow
+from .sheet_choice import choose_listed_sheet
 from .web_page_reader import is_web_page, read_web_page
 
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -94,7 +95,12 @@ def _read_with_plugin(
     notes: list[Note] = []
     with plugin.calling(notes, progress, reading.encoding) as context:
         try:
-            answer = plugin.method.read(path, context)
+            if sheets := checked_sheets(
+                plugin.method.sheets(path, replace(context, progress=progress.part(0, 0)))
+            ):
+                name = choose_listed_sheet(sheets, reading.sheet, notes)
+                source = replace(source, sheet=name, sheets=tuple(sheet.name for sheet in sheets))
+            answer = plugin.method.read(path, replace(context, sheet=source.sheet))
         except UnicodeDecodeError as error:
             template = Message(
                 "The file is damaged, or its text does not match the encoding {encoding}. "

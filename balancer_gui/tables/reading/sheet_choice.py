@@ -1,7 +1,9 @@
-"""Chooses which sheet of a workbook or table of a web page to read, and tells the analyst of the others."""
+"""Chooses which sheet of a workbook, web page or database to read, and tells the analyst of the others."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
+from ...api.file_format import SheetInfo
 from ...messages import Message, Note, Refusal, Remedy, ShortList, command_line
 
 
@@ -31,6 +33,19 @@ def choose_sheet(
     name = next((name for name, size in filled.items() if size >= largest / 2), next(iter(sizes)))
     if others := [other for other in names if other != name and sizes.get(other, 0) is not None]:
         notes.append(_other_sheets_note(name, others, list(sizes)))
+    return name
+
+
+def choose_listed_sheet(sheets: Sequence[SheetInfo], chosen: str | None, notes: list[Note]) -> str:
+    """Choose among the sheets that a plugin lists."""
+    sizes = {sheet.name: 1 if sheet.cells is None else sheet.cells or None for sheet in sheets}
+    usual = [sheet.name for sheet in sheets if not sheet.secondary]
+    found: list[Note] = []
+    name = choose_sheet(list(sizes), usual, sizes.__getitem__, chosen, found)
+    template = Message("Sheet {sheet!q} was opened. The file also has {others!q}.")
+    for note in found:
+        others = (*note.values["shown"], *note.values["hidden"])
+        notes.append(replace(note, template=template, values={**note.values, "others": others}))
     return name
 
 

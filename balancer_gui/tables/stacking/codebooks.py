@@ -16,7 +16,7 @@ from .decimal_marks import Part
 
 
 def with_one_codebook(name: str, parts: list[Part], notes: list[Note]) -> list[Part]:
-    """Keep the codes if they mean the same in every piece. Otherwise replace each piece's by their meaning."""
+    """Keep the codes if they mean the same in every piece. Otherwise replace them by their meanings."""
     if not any(_has_codes(part.cells.metadata) for part in parts):
         return parts
     shared = combined_metadata([part.cells.metadata for part in parts])
