@@ -3,14 +3,13 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import partial
-from operator import getitem
 
 from ...messages import Message, Note, Refusal
 from ..settings import TableSettings
-from ..sheet import Sheet
+from ..sheet import Cells, Sheet
 from ..spool import LazyDict
 
 _SPACING = re.compile(r"(?<=[^\s_])[\s_]+(?=[^\s_])")
@@ -40,7 +39,9 @@ def renamed(sheet: Sheet, names: Mapping[str, str]) -> Sheet:
     """Rename the columns, also in the notes. Cells that are on disk stay there."""
     if not names:
         return sheet
-    columns = {names.get(name, name): partial(getitem, sheet.columns, name) for name in sheet.columns}
+    columns: dict[str, Callable[[], Cells]] = {
+        names.get(name, name): partial(sheet.columns.__getitem__, name) for name in sheet.columns
+    }
     notes = [
         replace(note, columns=tuple(names.get(name, name) for name in note.columns)) for note in sheet.notes
     ]

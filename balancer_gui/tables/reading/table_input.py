@@ -50,8 +50,8 @@ class TableInput:
         return read_file(self.path, reading, progress, formats)
 
     def _read_stack(self, reading: Reading, progress: Progress, formats: Formats) -> Sheet:
-        from ..stacking.pieces import Piece, read_pieces  # Most runs never need these.
-        from ..stacking.stack import stack
+        from .stacking.pieces import Piece, read_pieces  # Most runs never need these.
+        from .stacking.stack import stack
 
         files = read_pieces(self.paths, reading, progress.part(0, 0.7), formats)
         test = files.pop() if self.test_file else []

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...numerics import arrow
-from ..columns.dates.date_formats import day_of, depends_on_order, holds_dates, order_proven_by
-from ..settings import DateOrder
+from ....numerics import arrow
+from ...columns.dates.date_formats import day_of, depends_on_order, holds_dates, order_proven_by
+from ...settings import DateOrder
 
 _DAY_AND_REST = r"(?s)^\s*(?P<day>\d\d?[-/.]\d\d?[-/.]\d{2,4})(?P<rest>.*)$"
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...api.file_format import NO_METADATA, ColumnMetadata
-from ...messages import Message, Note
-from ...numerics import arrow
-from ..columns.codebook import declared_missing, decode
-from ..columns.numbers import Numbers
-from ..sheet import Cells
+from ....api.file_format import NO_METADATA, ColumnMetadata
+from ....messages import Message, Note
+from ....numerics import arrow
+from ...columns.codebook import declared_missing, decode
+from ...columns.numbers import Numbers
+from ...sheet import Cells
 from .decimal_marks import Part
 
 

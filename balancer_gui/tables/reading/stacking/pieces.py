@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 
-from ...messages import Message, Note, Refusal, ShortList
-from ...numerics.parallel import in_parallel
-from ...numerics.progress import Progress
-from ..columns.name_matching import plain_name
-from ..formats import Formats
-from ..reading.file_reader import read_file
-from ..settings import ALL_SHEETS, Reading
-from ..sheet import Sheet, Source
-from ..writing.atomic_files import is_same_file
+from ....messages import Message, Note, Refusal, ShortList
+from ....numerics.parallel import in_parallel
+from ....numerics.progress import Progress
+from ...columns.name_matching import plain_name
+from ...formats import Formats
+from ...settings import ALL_SHEETS, Reading
+from ...sheet import Sheet, Source
+from ...writing.atomic_files import is_same_file
+from ..file_reader import read_file
 
 
 @dataclass(frozen=True, eq=False)

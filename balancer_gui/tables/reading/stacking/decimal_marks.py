@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
-from ...messages import Message, Note, Refusal
-from ...numerics import arrow
-from ...numerics.parallel import in_parallel
-from ...numerics.progress import Progress
-from ..columns.numbers import Numbers, parse_numbers, worth_parsing
-from ..settings import DecimalMark
-from ..sheet import Cells
+from ....messages import Message, Note, Refusal
+from ....numerics import arrow
+from ....numerics.parallel import in_parallel
+from ....numerics.progress import Progress
+from ...columns.numbers import Numbers, parse_numbers, worth_parsing
+from ...settings import DecimalMark
+from ...sheet import Cells
 from .pieces import Piece
 
 
@@ -51,7 +51,8 @@ def with_decimal_marks(
             alike = [own for own, other in zip(proven, separators, strict=True) if other == separator]
             evidence = proven[at] or set().union(*alike)
             for name, column in parts.items():
-                if example := column[at].numbers and column[at].numbers.ambiguous_cell:
+                numbers = column[at].numbers
+                if example := numbers and numbers.ambiguous_cell:
                     mark = chosen or _likely_mark(evidence, separator, example)
                     column[at] = _settled(name, column[at], example, mark, notes)
                     marks += filter(None, [mark])

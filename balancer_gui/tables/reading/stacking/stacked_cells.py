@@ -8,16 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...batches.batch import NUMERIC_KINDS, Kind
-from ...messages import Note
-from ...numerics import arrow
-from ...numerics.arrays import Flags
-from ...numerics.cell_text import as_text
-from ..columns import spellings
-from ..columns.names import names_a_code
-from ..columns.numbers import Numbers
-from ..settings import DecimalMark
-from ..sheet import Cells
+from ....batches.batch import NUMERIC_KINDS, Kind
+from ....messages import Note
+from ....numerics import arrow
+from ....numerics.arrays import Flags
+from ....numerics.cell_text import as_text
+from ...columns import spellings
+from ...columns.names import names_a_code
+from ...columns.numbers import Numbers
+from ...settings import DecimalMark
+from ...sheet import Cells
 from .codebooks import combined_metadata, with_one_codebook
 from .date_orders import with_one_date_order
 from .decimal_marks import Part

@@ -8,16 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...messages import Message, Note, Refusal
-from ...numerics import arrow
-from ...numerics.cell_text import as_text
-from ...numerics.parallel import in_parallel
-from ...numerics.progress import Progress
-from .. import limits
-from ..columns.name_matching import matching_names, renamed
-from ..columns.names import FILE_COLUMN
-from ..settings import ALL_SHEETS, Reading
-from ..sheet import Cells, Sheet
+from ....messages import Message, Note, Refusal
+from ....numerics import arrow
+from ....numerics.cell_text import as_text
+from ....numerics.parallel import in_parallel
+from ....numerics.progress import Progress
+from ... import limits
+from ...columns.name_matching import matching_names, renamed
+from ...columns.names import FILE_COLUMN
+from ...settings import ALL_SHEETS, Reading
+from ...sheet import Cells, Sheet
 from .decimal_marks import with_decimal_marks
 from .pieces import Piece, require_related
 from .stacked_cells import stacked_cells
