@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..engine.answers import answered
 from ..engine.dataframes.conversion import OtherTables, labels_by_name, table_files
-from ..engine.dataframes.frame_replay import notes_on_reading, read_frame
+from ..engine.dataframes.frame_replay import notes_on_reading, read_frame, with_recipe_labels
 from ..engine.dataframes.recipe import BalancerWarning, installed_methods
 from ..messages import Refusal
 from ..numerics import arrow
@@ -51,6 +51,7 @@ class Predictor:
         scoring = Scoring(
             replace(self._saved, recipe=recipe), installed_methods(), settings, table_files(tables)
         )
+        frame = with_recipe_labels(scoring.replay, frame)
         table = read_frame(scoring.replay, frame).table
         output = scoring.score(table).table
         scoring.replay.require_matches()
