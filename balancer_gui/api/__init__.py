@@ -17,7 +17,7 @@ from .formula import Formula
 from .hooks import hookimpl
 from .method import Purpose, Slider, State
 from .model import Model
-from .normaliser import ColumnNormaliser, Normaliser
+from .normaliser import ColumnNormaliser, GroupColumn, Normaliser
 from .option_types import Blank, ColumnName, Condition, Label, OtherColumnName, TableName
 from .preparer import Edit, NewColumn, Preparer
 from .question import Answer, Question
@@ -54,6 +54,7 @@ __all__ = [
     "FittedEstimator",
     "Floats",
     "Formula",
+    "GroupColumn",
     "Ints",
     "Label",
     "LabelledTable",

@@ -6,9 +6,10 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
 import numpy as np
+from pydantic import Field
 
 from ..messages import Message, Note, Refusal, Text, as_note
 from ..numerics.arrays import Floats, Ints, is_short_and_wide
@@ -17,6 +18,7 @@ from ..numerics.statistics import Span, all_finite, spans_of
 from .array_checks import MalformedResult, checked_floats
 from .context import Context
 from .method import Method, Purpose, State
+from .option_types import Blank, ColumnName
 
 StateT = TypeVar("StateT", bound=State)
 Result = TypeVar("Result")
@@ -25,6 +27,18 @@ _Rule = Callable[[Floats, Any, Context], Floats]
 _PIECE = 2**16
 """A rule gets this many rows at a time. It must not change, or random rules would give other results."""
 _LONG_PIECE = 2**18
+
+_NO_GROUPS = Blank("no groups")
+GroupColumn = Annotated[
+    ColumnName,
+    _NO_GROUPS,
+    Field(
+        title="Within groups of",
+        description="Learn separately for each value of this column, such as each region. A new or very "
+        "small group gets the figures of all rows.",
+    ),
+]
+"""A `ColumnNormaliser` with an option of this type is fitted and applied within each group of rows."""
 
 
 class Normaliser(Method):
@@ -72,6 +86,12 @@ class ByColumn(State, Generic[StateT]):
     constant: dict[str, float]
 
 
+class ByColumnAndGroup(ByColumn[StateT], Generic[StateT]):
+    """It adds each group's states by column. Where a group has none, the column's overall state holds."""
+
+    groups: dict[str, dict[str, StateT]]
+
+
 class ColumnNormaliser(Normaliser):
     """Normalises each column on its own, with a `learns` state each. It handles empty and constant ones."""
 
@@ -98,6 +118,13 @@ class ColumnNormaliser(Normaliser):
     @classmethod
     def state_type(cls) -> type[State]:
         return ByColumn[cls.learns]  # type: ignore[name-defined]
+
+    def _group_column(self) -> str:
+        """Return the column that its `GroupColumn` option names, unless that option is idle."""
+        for name, option in type(self).model_fields.items():
+            if any(mark is _NO_GROUPS for mark in option.metadata) and name not in self.idle_options():
+                return str(getattr(self, name))
+        return ""
 
     def fit(self, values: Floats, labels: Ints | None, context: Context) -> State:
         return self._fit_with_spans(spans_of(values), values, labels, context)

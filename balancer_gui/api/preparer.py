@@ -28,6 +28,8 @@ class Preparer(Method):
     """The analyst picks columns for it. Switch this off if the options name all that it reads."""
     default_columns_title: ClassVar[str] = "All suitable columns"
     """This is what the window calls the answer of `default_columns`."""
+    needs_columns: ClassVar[bool] = True
+    """Switch this off if the step should still run when `default_columns` finds none."""
     takes_target: ClassVar[bool] = False
     """Set this if the target may be among the picked columns."""
     removes_rows: ClassVar[bool] = False
@@ -57,6 +59,17 @@ class Preparer(Method):
     def fit(self, batch: Batch, context: Context) -> State:
         """Learn from the real training rows. Leave it out if there is nothing to learn."""
         return State()
+
+    def fit_fold(self, batch: Batch, state: Any, context: Context) -> State:
+        """Learn again from the rows outside one fold, so as to make the same columns as with `state`.
+
+        Define it if the new values are learned from the classes. Each training row is then transformed with
+        a state that did not see it, and all other rows with the `state` that `fit` returned.
+        """
+        return self.fit(batch, context)
+
+    def is_cross_fitted(self) -> bool:
+        return type(self).fit_fold is not Preparer.fit_fold
 
     @abstractmethod
     def transform(self, batch: Batch, state: Any, context: Context) -> "Edit":

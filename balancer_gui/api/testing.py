@@ -334,27 +334,36 @@ def _check_preparer_on(method: Preparer, training: _Table, other: _Table, picked
     context = partial(Context, columns=tuple(picked))
     reads = [*picked, *method.also_reads(list(_batch_columns(training, _ALL_ROWS).values()))]
 
+    classes = Levels.of(training["label"])
+
     def batch(table: _Table, rows: Ints, labels: Ints | None = None) -> Batch:
         given = {name: column for name, column in _batch_columns(table, rows).items() if name in reads}
-        return Batch(len(rows), tuple(given[name] for name in picked), given, labels)
+        return Batch(
+            len(rows), tuple(given[name] for name in picked), given, labels, class_names=classes.names
+        )
 
     def fit() -> State:
-        rows = batch(training, _ALL_ROWS, Levels.of(training["label"]).codes)
+        rows = batch(training, _ALL_ROWS, classes.codes)
         method.check(rows, context())
         return checked_state(method.fit(rows, context()), method.learns)
 
-    def transform(rows: Ints) -> Edit:
+    def transform(rows: Ints, state: State) -> Edit:
         given = batch(other, rows)
         return checked_edit(method.transform(given, state, context()), given, method.removes_rows)
 
     state = fit()
     _require(str(method.sentence("x and y", "3 rows")).strip(), "sentence: it is empty")
     _require(state.model_dump_json() == fit().model_dump_json(), _REPEATABLE)
-    whole = transform(_ALL_ROWS)
+    whole = transform(_ALL_ROWS, state)
     for rows in (_ALL_ROWS[:0], _ALL_ROWS[:1], _ALL_ROWS[-1:], _ALL_ROWS[::-3]):
-        part = transform(rows)
+        part = transform(rows, state)
         _require(layout_of(part) == layout_of(whole), _SAME_COLUMNS)
         _require(_edit_values(part, np.arange(len(rows))) == _edit_values(whole, rows), _ROW_BY_ROW)
+    if method.is_cross_fitted():
+        for rows in (_ALL_ROWS[::2], _ALL_ROWS[:1]):
+            learned = method.fit_fold(batch(training, rows, classes.codes[rows]), state, context())
+            part = transform(_ALL_ROWS, checked_state(learned, method.learns))
+            _require(layout_of(part) == layout_of(whole), "same columns: `fit_fold` changes them")
 
 
 def _batch_columns(table: _Table, rows: Ints) -> dict[str, Column]:

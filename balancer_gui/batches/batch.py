@@ -204,6 +204,8 @@ class Batch:
     """In `fit`, if there is a target, this is each row's class, with -1 for none."""
     capacity: int = 10_000
     """In `fit`, this is how many columns the table may gain."""
+    class_names: tuple[str, ...] = ()
+    """In `fit`, these are the classes that `labels` count from 0."""
 
     @cached_property
     def names(self) -> tuple[str, ...]:

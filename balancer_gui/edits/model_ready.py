@@ -23,6 +23,8 @@ from .placement import ColumnTrace, stage_at
 from .quick_edits import BuiltIns
 
 _PURPOSES_THAT_KEEP_VALUES = (Purpose.SCALE, Purpose.SCALE_ROWS, Purpose.REPAIR, Purpose.REDUCE)
+_MOST_DUMMIES = 30
+_ENCODERS = ("one_hot", "target_encode", "frequency_encode")
 
 
 def model_ready(result: Result, catalogue: Catalogue) -> RecipeSpec:
@@ -129,17 +131,21 @@ def _fill_and_encode(result: Result, position: int, unusable: list[str], built_i
     filled = _always_filled(result.outcomes[:position])
     features = [name for name, column in stage.columns.items() if column.role == "feature"]
     usable = [name for name in features if name not in unusable]
-    unfilled = {name for name in usable if stage.columns[name].base not in filled}
+    categories = [column_in(stage, stage.real, name) for name in usable if name in stage.real.categories]
+    many = [column.name for column in categories if len(column.counts) > _MOST_DUMMIES]
+    unfilled = {name for name in usable if stage.columns[name].base not in filled and name not in many}
     numeric = [stage.columns[name] for name in stage.number_names if name in unfilled]
     steps = []
     if codes := [column.name for column in numeric if column.whole and column.encodes]:
         steps.append(built_ins.step("fill_categories", codes))  # Their median need not be a code.
     if len(numeric) > len(codes):
         steps.append(built_ins.step("fill_missing"))
+    if many:
+        has_rates = 2 <= np.count_nonzero(stage.real_counts) <= _MOST_DUMMIES
+        steps.append(built_ins.step("target_encode" if has_rates else "frequency_encode", many))
     if unfilled & stage.real.categories.keys():
         steps.append(built_ins.step("fill_categories"))
-    categories = [column_in(stage, stage.real, name) for name in usable if name in stage.real.categories]
-    if not all(map(_stays_one_column, categories)):
+    if not all(_stays_one_column(column) for column in categories if column.name not in many):
         steps.append(built_ins.step("one_hot"))
     return steps
 
@@ -157,9 +163,9 @@ def _always_filled(outcomes: tuple[Outcome, ...]) -> set[BaseCells]:
         were_filled = all(before[name].base in filled for name in names)
         if getattr(method, "fills_gaps", False) or method.id in ("fill_categories", "fill_predicted"):
             filled |= {after[name].base for name in names}
-        elif method.id == "one_hot":  # Its columns are filled before it.
+        elif method.id in _ENCODERS:  # Only one-hot keeps missing values, and its columns are filled first.
             filled |= {column.base for column in after.values() if column.encodes in names}
-        elif method.purpose is Purpose.REDUCE and were_filled:
+        elif method.id == "mark_missing" or (method.purpose is Purpose.REDUCE and were_filled):
             filled |= {column.base for name, column in after.items() if name not in before}
         elif not _makes_no_missing_values(method):
             filled -= {before[name].base for name in outcome.fitted.ranges}
@@ -182,7 +188,7 @@ def _target_coding_steps(result: Result, built_ins: BuiltIns) -> list[Step]:
 
 
 def _renaming_steps(result: Result, unusable: list[str], built_ins: BuiltIns) -> list[Step]:
-    """Give plain names to the columns that stay. One-hot encoding names its own columns plainly."""
+    """Give plain names to the columns that stay. The encoders name their own columns plainly."""
     stage = result.last
     categories = [column_in(stage, stage.real, name) for name in stage.category_names]
     encoded = {column.name for column in categories if not _stays_one_column(column)}

@@ -31,6 +31,8 @@ def with_fixed_target(result: Result) -> RecipeSpec:
 
 def position_for(entry: StepEntry, result: Result) -> int:
     """Place a step from the Add menu. One that learns nothing joins the head, if the columns allow."""
+    if entry.id == "mark_missing":  # Any step after the head may fill the values.
+        return result.head
     later = result.outcomes[result.head :]
     columns_change = (list(outcome.before.columns) != list(outcome.after.columns) for outcome in later)
     return len(result.outcomes) if entry.traits.learns or any(columns_change) else result.head
@@ -93,8 +95,8 @@ class ColumnTrace:
             step = self.result.recipe.steps[position]
             fitted = self.result.outcomes[position].fitted
             taken = set(fitted.columns if count_defaults else step.columns or ())
-            if not fitted.columns:  # Its options name what it reads.
-                taken |= set(fitted.reads)
+            if not fitted.columns or fitted.ranges:  # Its options name what it reads, or its group.
+                taken |= set(fitted.inputs)
             if taken.intersection(self.names_at(position)):
                 return position + 1
         return self.early

@@ -87,6 +87,11 @@ class ColumnEdits:
             position = max(position, self.trace.seen_at)  # A later step made them.
         return self._with_step(method, position, **options)
 
+    def with_missing_marked(self) -> RecipeSpec:
+        """Mark them where most of their values are missing, which is before any step fills them."""
+        positions = range(self.trace.early, max(self.trace.early, self.trace.seen_at) + 1)
+        return self._with_step("mark_missing", max(positions, key=self.trace.missing_at))
+
     def without_missing_rows(self) -> RecipeSpec:
         return self._with_step("drop_gaps", self.trace.early)
 

@@ -143,7 +143,8 @@ class Job:
         rule = SplitRule.of(recipe, stages)
         first, notes = split_off_test_set(whole, rule, self.sheet.source) if recipe.hold_out else (whole, [])
         runner = Runner(self.catalogue, self._budget)
-        return _SplitTable(key, rule, replace(first, classes_fixed=True), (*rule.notes, *notes), runner)
+        first = replace(first, classes_fixed=True, groups_of=rule.groups)
+        return _SplitTable(key, rule, first, (*rule.notes, *notes), runner)
 
 
 def _reading_notes(opened: _OpenedTable, last: Stage, rule: SplitRule) -> tuple[Note, ...]:

@@ -275,6 +275,8 @@ class _ColumnEntries(_Entries[ColumnEdits]):
             add(tr("With the most frequent category"), "fill_categories")
             menu.addAction(tr("With another category…"), self._ask_for_label)
         menu.addSeparator()
+        mark = self._add(menu, tr("Mark them in a new 0/1 column"), self._selected.with_missing_marked)
+        mark.setEnabled(not self._has_target)
         self._add(menu, tr("Drop the rows with missing values"), self._selected.without_missing_rows)
 
     def _add_encoders(self, menu: QMenu) -> None:
@@ -282,6 +284,10 @@ class _ColumnEntries(_Entries[ColumnEdits]):
         one_hot = self._add(menu, tr("One-hot: a 0/1 column for each category"), partial(encode, "one_hot"))
         one_hot.setEnabled(not self._has_target)
         self._add(menu, tr("Ordinal: the codes 0, 1, 2…"), partial(encode, "ordinal"))
+        rates = self._add(menu, tr("Target: each category's class rate"), partial(encode, "target_encode"))
+        rates.setEnabled(self._result.last.target is not None and not self._has_target)
+        text = tr("Frequency: each category's share of the rows")
+        self._add(menu, text, partial(encode, "frequency_encode")).setEnabled(not self._has_target)
 
     def _add_normalisers(self, menu: QMenu) -> None:
         for entry in self._document.plugins.catalogue.entries.values():

@@ -1,10 +1,11 @@
 """Lays out what a step learned, such as each column's mean, as a table for the window and the report."""
 
+from itertools import islice
 from typing import Any, Literal, get_origin
 
 from ..api.fitted_estimator import FittedEstimator
 from ..api.method import State
-from ..api.normaliser import ByColumn
+from ..api.normaliser import ByColumn, ByColumnAndGroup
 from ..engine.plugins.options import field_title
 from ..engine.steps.contract import Fitted
 from ..messages import Message, Text, shortened
@@ -29,6 +30,11 @@ def fitted_table(fitted: Fitted, most: int) -> list[list[Text]]:
                 "Always {value:.6r}" if column in constant else "No values", value=constant.get(column)
             )
             rows.append([column, why, *[""] * (len(names) - 1)])
+    if isinstance(state, ByColumnAndGroup):
+        by_group = ((group, *pair) for group, own in state.groups.items() for pair in own.items())
+        for group, column, own in islice(by_group, most - len(rows)):
+            title = Message("{column}, in group {group!q}", column=column, group=group)
+            rows.append([title, *(_brief(_shown_fields(own).get(name)) for name in names)])
     if len(fitted.columns) > most:
         rows.append(
             [

@@ -105,7 +105,7 @@ def test_all_are_there_and_the_usual_ones_come_first():
     assert [len(built_ins().of_kind(kind)) for kind in ("resampler", "normaliser", "preparer")] == [
         21,
         14,
-        15,
+        18,
     ]
     assert len({(entry.method.purpose, entry.method.rank) for entry in ENTRIES.values()}) == len(ENTRIES)
     firsts = {entry.method.purpose: entry.id for entry in reversed(ENTRIES.values())}

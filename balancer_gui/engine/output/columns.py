@@ -213,7 +213,7 @@ def _invert_step(outcome: Outcome, rows: Block, numbers: _ByColumn) -> _ByColumn
     if outcome.step is None or not changed:
         return {}
     with calling_plugin(outcome.step.plugin):
-        if outcome.step.adapter.inverse() != "exact" or not outcome.fitted.ranges:
+        if outcome.step.adapter.inverse() != "exact" or not outcome.fitted.ranges or outcome.fitted.inputs:
             return {column.base: missing for column in changed}
         given = {column.name: numbers.get(column.base, missing) for column in changed}
         only = stage.with_only(Block(rows.ids, given, {}, rows.labels))

@@ -46,6 +46,8 @@ class Stage:
     """The hold-out and the folds have been drawn by class, so no step may change a row's class."""
     tables: Mapping[str, "OtherTable"] = field(default_factory=dict)
     """Steps may take columns from these."""
+    groups_of: Callable[[Block], Ints] | None = None
+    """Once the rows are split, this numbers the groups of real rows that any further split keeps together."""
 
     def __len__(self) -> int:
         """Return how many rows an export of this stage would have."""

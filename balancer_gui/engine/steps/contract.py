@@ -22,6 +22,7 @@ from ...numerics.arrays import Ints
 from ...tables.table import NamedInSteps
 from ..recipes.recipe_file import StoredFit
 from ..stages.stage import Part, Stage
+from .cross_fitting import CrossFit
 
 MethodT = TypeVar("MethodT", bound=Method)
 
@@ -48,6 +49,8 @@ class Fitted:
     """It has the kind and role of each column that the step reads as cells, as the step saw them."""
     asked: Ints | None = None
     """These are the class sizes that the step asked for."""
+    cross_fit: CrossFit | None = None
+    """The training rows get their values from this instead of `state`. A recipe file does not store it."""
 
     @property
     def reads(self) -> tuple[str, ...]:

@@ -8,8 +8,8 @@ from typing import Any, Literal
 import numpy as np
 
 from ...api.context import Context
-from ...api.method import checked_state
-from ...api.normaliser import ByColumn, ColumnNormaliser, Normaliser, checked_values
+from ...api.method import State, checked_state
+from ...api.normaliser import ByColumn, ByColumnAndGroup, ColumnNormaliser, Normaliser, checked_values
 from ...messages import Message, Note, Refusal, Text, as_note
 from ...numerics.arrays import Floats, read_only
 from ...numerics.statistics import Span, all_finite, spans_of
@@ -19,14 +19,19 @@ from ..stages.block import Block
 from ..stages.cell_values import with_numeric_features
 from ..stages.stage import Part, Stage
 from .contract import Adapter, Fitted, context_for, note_empty_in_new_rows
+from .grouping import check_group, fit_groups, groups_in, map_groups
 
 
 class NormaliserAdapter(Adapter[Normaliser]):
     default_columns_title = Message("All numeric features").template
     normalises = True
 
+    def __init__(self, method: Normaliser) -> None:
+        super().__init__(method)
+        self._group = method._group_column() if isinstance(method, ColumnNormaliser) else ""
+
     def fit(self, stage: Stage, picked: tuple[str, ...] | None, context: Context) -> Fitted:
-        columns = _checked_columns(stage, picked)
+        columns = _checked_columns(stage, picked, self._group)
         rows = with_numeric_features(stage, columns).real
         _note_new_features(stage, columns, context)
         context = replace(context, columns=columns)
@@ -39,10 +44,11 @@ class NormaliserAdapter(Adapter[Normaliser]):
             learned = method.fit(read_only(values), labels, context)
         ranges = [None if math.isnan(span.low) else (span.low, span.high) for span in spans]
         state = checked_state(learned, method.state_type())
-        return Fitted(columns=columns, state=state, ranges=dict(zip(columns, ranges, strict=True)))
+        fitted = Fitted(columns=columns, state=state, ranges=dict(zip(columns, ranges, strict=True)))
+        return self._with_groups(fitted, stage, values, context) if self._group else fitted
 
     def apply(self, fitted: Fitted, stage: Stage, context: Context) -> Stage:
-        def transform(values: Floats, context: Context) -> Floats:
+        def transform(values: Floats, block: Block, context: Context) -> Floats:
             explained: set[str] = set()
 
             def warn(text: Text | Note) -> None:
@@ -52,7 +58,12 @@ class NormaliserAdapter(Adapter[Normaliser]):
             method = self.method
             state: Any = fitted.state
             own = replace(context, warn=warn)
-            if isinstance(method, ColumnNormaliser) and type(method).transform is ColumnNormaliser.transform:
+            if self._group:
+                result = self._by_group(method.transform, fitted, stage, block, values, own)
+                is_finite = all_finite(result)
+            elif (
+                isinstance(method, ColumnNormaliser) and type(method).transform is ColumnNormaliser.transform
+            ):
                 result, is_finite = method._transform_and_check_finite(values, state, own)
             else:
                 result = checked_values(method.transform(values, state, own), values, method)
@@ -64,6 +75,9 @@ class NormaliserAdapter(Adapter[Normaliser]):
         return self._map_columns(fitted, stage, transform, context)
 
     def sentence(self, columns: Message, added: int | None, removed: int | None) -> Message:
+        if self._group:
+            template = Message("{title}: {columns}, by {group!q}")
+            return Message(template, title=self.title, columns=columns, group=self._group)
         return Message("{title}: {columns}", title=self.title, columns=columns)
 
     def inverse(self) -> Literal["none", "rough", "exact"]:
@@ -72,7 +86,9 @@ class NormaliserAdapter(Adapter[Normaliser]):
         return "exact" if self.method.inverse_is_exact() else "rough"
 
     def invert(self, fitted: Fitted, stage: Stage, context: Context) -> Stage:
-        def undo(values: Floats, context: Context) -> Floats:
+        def undo(values: Floats, block: Block, context: Context) -> Floats:
+            if self._group:
+                return self._by_group(self.method.inverse, fitted, stage, block, values, context)
             return checked_values(self.method.inverse(values, fitted.state, context), values, self.method)
 
         return self._map_columns(fitted, stage, undo, context)
@@ -84,14 +100,17 @@ class NormaliserAdapter(Adapter[Normaliser]):
         return NamedInSteps(not_ids=frozenset(picked), not_target=frozenset(picked))
 
     def stored(self, fitted: Fitted) -> StoredFit:
-        return StoredFit.of(fitted.state, ranges=fitted.ranges)
+        inputs = {"inputs": fitted.inputs} if fitted.inputs else {}
+        return StoredFit.of(fitted.state, ranges=fitted.ranges, **inputs)
 
     def restored(self, stored: StoredFit) -> Fitted:
-        state = stored.state_as(self.method.state_type())
+        state = stored.state_as(self._state_type())
         filled = {name for name, span in stored.ranges.items() if span}
         if not stored.ranges or (isinstance(state, ByColumn) and filled != {*state.columns, *state.constant}):
             raise ValueError
-        return Fitted(columns=tuple(stored.ranges), state=state, ranges=stored.ranges)
+        if list(stored.inputs) != ([self._group] if self._group else []):
+            raise ValueError
+        return Fitted(columns=tuple(stored.ranges), state=state, ranges=stored.ranges, inputs=stored.inputs)
 
     def without(self, fitted: Fitted, absent: Collection[str]) -> Fitted:
         if type(self.method).transform is not ColumnNormaliser.transform:
@@ -99,8 +118,36 @@ class NormaliserAdapter(Adapter[Normaliser]):
         ranges = {name: span for name, span in fitted.ranges.items() if name not in absent}
         return replace(fitted, columns=tuple(ranges), ranges=ranges)
 
+    def _state_type(self) -> type[State]:
+        if self._group:
+            return ByColumnAndGroup[self.method.learns]  # type: ignore[name-defined]
+        return self.method.state_type()
+
+    def _with_groups(self, fitted: Fitted, stage: Stage, values: Floats, context: Context) -> Fitted:
+        assert isinstance(self.method, ColumnNormaliser)
+        groups = groups_in(stage, stage.real, self._group)
+        check_group(stage, groups)
+        note_empty_in_new_rows(stage, [self._group], context)
+        labels = None if stage.classes is None else stage.real.labels
+        learned = dict(fitted.state, groups=fit_groups(self.method, values, labels, groups, context))
+        state = checked_state(self._state_type().model_validate(learned), self._state_type())
+        return replace(fitted, state=state, inputs={self._group: (groups.kind, groups.role)})
+
+    def _by_group(
+        self,
+        rule: Callable[[Floats, Any, Context], Floats],
+        fitted: Fitted,
+        stage: Stage,
+        block: Block,
+        values: Floats,
+        context: Context,
+    ) -> Floats:
+        assert isinstance(fitted.state, ByColumnAndGroup)
+        groups = groups_in(stage, block, self._group, fitted.inputs[self._group])
+        return map_groups(rule, values, fitted.state, groups, context)
+
     def _map_columns(
-        self, fitted: Fitted, stage: Stage, rule: Callable[[Floats, Context], Floats], context: Context
+        self, fitted: Fitted, stage: Stage, rule: Callable[[Floats, Block, Context], Floats], context: Context
     ) -> Stage:
         require_columns(fitted.columns, stage.columns)
         stage = with_numeric_features(stage, fitted.columns)
@@ -109,7 +156,8 @@ class NormaliserAdapter(Adapter[Normaliser]):
         def map_block(part: Part, block: Block) -> Block:
             if not len(block) or not fitted.columns:
                 return block
-            result = np.asfortranarray(rule(block.number_matrix(fitted.columns), context_for(part, context)))
+            values = block.number_matrix(fitted.columns)
+            result = np.asfortranarray(rule(values, block, context_for(part, context)))
             columns = dict(zip(fitted.columns, result.T, strict=True))
             return replace(block, numbers={**block.numbers, **columns})
 
@@ -118,8 +166,9 @@ class NormaliserAdapter(Adapter[Normaliser]):
         return replace(stage.with_blocks(map_block), columns={**stage.columns, **changed})
 
 
-def _checked_columns(stage: Stage, picked: tuple[str, ...] | None) -> tuple[str, ...]:
-    columns = stage.number_names if picked is None else tuple(dict.fromkeys(picked))
+def _checked_columns(stage: Stage, picked: tuple[str, ...] | None, group: str) -> tuple[str, ...]:
+    defaults = tuple(name for name in stage.number_names if name != group)
+    columns = defaults if picked is None else tuple(dict.fromkeys(picked))
     if not columns:
         raise Refusal.of(
             "no_columns",
@@ -135,6 +184,11 @@ def _checked_columns(stage: Stage, picked: tuple[str, ...] | None) -> tuple[str,
             "Choose other columns, or another target."
         )
         raise Refusal.of("target_picked", template, name=stage.target.name)
+    if group and group in columns:
+        template = Message(
+            "Column {name!q} is the group, so this step cannot also change it. Leave it out of the columns."
+        )
+        raise Refusal.of("group_picked", template, name=group)
     return columns
 
 

@@ -22,6 +22,7 @@ from ..stages.editing import apply_edits
 from ..stages.preparer_input import ColumnsIn, column_in
 from ..stages.stage import PARTS, Part, Stage
 from .contract import Adapter, Fitted, Reach, context_for, note_empty_in_new_rows
+from .cross_fitting import CrossFit, draw_folds, note_labels_in_one_fold
 
 
 class PreparerAdapter(Adapter[Preparer]):
@@ -29,6 +30,7 @@ class PreparerAdapter(Adapter[Preparer]):
         super().__init__(method)
         self.learns = type(method).fit is not Preparer.fit
         self.picks_columns = method.picks_columns
+        self.uses_seed = method.is_cross_fitted()
         self.reads_all_rows = method.reads_all_rows
         if type(method).default_columns is not Preparer.default_columns:
             self.default_columns_title = method.default_columns_title
@@ -52,19 +54,24 @@ class PreparerAdapter(Adapter[Preparer]):
         self._check_columns(stage, columns, reads)
         inputs = {name: (stage.columns[name].kind, stage.columns[name].role) for name in reads}
         fitted = Fitted(columns=columns, inputs=inputs)
-        labels = None if stage.classes is None else read_only(stage.real.labels)
-        batch = replace(_batch(fitted, stage, stage.real), labels=labels, capacity=stage.column_capacity)
+        batch = _training_batch(fitted, stage, stage.real)
         context = replace(context, columns=columns)
         self.method.check(batch, context)
         if not self.learns:
             return fitted
-        return replace(fitted, state=checked_state(self.method.fit(batch, context), self.method.learns))
+        if not self.method.is_cross_fitted():
+            return replace(fitted, state=checked_state(self.method.fit(batch, context), self.method.learns))
+        state = checked_state(self.method.fit(batch, context.part(0, 0.2)), self.method.learns)
+        fitted = replace(fitted, state=state)
+        return replace(fitted, cross_fit=self._cross_fit(fitted, stage, context.part(0.2, 1)))
 
     def apply(self, fitted: Fitted, stage: Stage, context: Context) -> Stage:
         require_columns(fitted.inputs, stage.columns)
         edits = self._edits(self.method.transform, fitted, stage, context)
         if self.method.removes_rows:
             return self._without_rows(stage, edits, context)
+        if fitted.cross_fit is not None:
+            edits |= self._out_of_fold(edits, fitted, stage, context)
         made_from = tuple(stage.columns[name].units for name in fitted.inputs)
         after = apply_edits(stage, edits, repr(self.method), made_from)
         if any(after.columns[new.name].role == "feature" for new in edits["real"].add):
@@ -105,7 +112,7 @@ class PreparerAdapter(Adapter[Preparer]):
         return StoredFit.of(fitted.state, columns=fitted.columns, inputs=fitted.inputs)
 
     def restored(self, stored: StoredFit) -> Fitted:
-        lacks_columns = self.picks_columns and not stored.columns
+        lacks_columns = self.picks_columns and self.method.needs_columns and not stored.columns
         if lacks_columns or stored.ranges or not set(stored.columns) <= set(stored.inputs):
             raise ValueError
         return Fitted(columns=stored.columns, state=stored.state_as(self.method.learns), inputs=stored.inputs)
@@ -130,7 +137,7 @@ class PreparerAdapter(Adapter[Preparer]):
 
     def _check_columns(self, stage: Stage, picked: tuple[str, ...], reads: list[str]) -> None:
         require_columns(reads, stage.columns)
-        if self.picks_columns and not picked:
+        if self.picks_columns and self.method.needs_columns and not picked:
             template = Message("This step has no columns to work on. Choose at least one.")
             raise Refusal.of("no_columns", template, flag="column=NAME")
         if stage.target is not None and stage.target.name in picked and not self.method.takes_target:
@@ -139,6 +146,32 @@ class PreparerAdapter(Adapter[Preparer]):
                 "Choose other columns, or another target."
             )
             raise Refusal.of("target_picked", template, name=stage.target.name)
+
+    def _cross_fit(self, fitted: Fitted, stage: Stage, context: Context) -> CrossFit:
+        folds = draw_folds(stage, context.rng)
+        note_labels_in_one_fold(stage, fitted.columns, folds, context)
+        rows = stage.real.with_columns(list(fitted.inputs))
+        count = int(folds.max()) + 1
+        states = []
+        for fold in range(count):
+            batch = _training_batch(fitted, stage, rows.where(folds[rows.ids] != fold))
+            quiet = replace(context.turn(fold, count), warn=lambda _text: None)
+            states.append(checked_state(self.method.fit_fold(batch, fitted.state, quiet), self.method.learns))
+        return CrossFit(folds, states)
+
+    def _out_of_fold(
+        self, edits: Mapping[Part, Edit], fitted: Fitted, stage: Stage, context: Context
+    ) -> dict[Part, Edit]:
+        assert fitted.cross_fit is not None
+        quiet = replace(context.part(1, 1), columns=fitted.columns, warn=lambda _text: None)
+        combined = {}
+        for part, edit in edits.items():
+            if part != "test":
+                batch = _batch(fitted, stage, stage.block(part))
+                answers = (self.method.transform(batch, state, quiet) for state in fitted.cross_fit.states)
+                by_fold = [checked_edit(answer, batch, False) for answer in answers]
+                combined[part] = fitted.cross_fit.combined(stage, stage.block(part), edit, by_fold)
+        return combined
 
     def _edits(
         self, rule: Callable[[Batch, State, Context], Edit], fitted: Fitted, stage: Stage, context: Context
@@ -194,6 +227,12 @@ class PreparerAdapter(Adapter[Preparer]):
 def _batch(fitted: Fitted, stage: Stage, block: Block) -> Batch:
     given = {name: column_in(stage, block, name, seen) for name, seen in fitted.inputs.items()}
     return Batch(len(block), tuple(given[name] for name in fitted.columns), given)
+
+
+def _training_batch(fitted: Fitted, stage: Stage, block: Block) -> Batch:
+    labels = None if stage.classes is None else read_only(block.labels)
+    batch = _batch(fitted, stage, block)
+    return replace(batch, labels=labels, capacity=stage.column_capacity, class_names=stage.class_names)
 
 
 def _note_removed(stage: Stage, labels: Ints, context: Context) -> None:

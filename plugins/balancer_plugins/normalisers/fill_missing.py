@@ -10,6 +10,7 @@ from balancer_gui.api import (
     ColumnNormaliser,
     Context,
     Floats,
+    GroupColumn,
     Ints,
     Purpose,
     State,
@@ -65,9 +66,10 @@ class FillMissing(ColumnNormaliser):
     value: float = Field(
         default=0.0, title="Constant", description="This number replaces each missing value."
     )
+    group: GroupColumn = ""
 
     def idle_options(self) -> set[str]:
-        return set() if self.fill == "constant" else {"value"}
+        return {"group"} if self.fill == "constant" else {"value"}
 
     def fit(self, values: Floats, labels: Ints | None, context: Context) -> State:
         if self.fill == "constant":  # It needs nothing from the column, so it fills an empty one too.

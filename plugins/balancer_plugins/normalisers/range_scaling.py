@@ -6,7 +6,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Message, Purpose, State
+from balancer_gui.api import ColumnNormaliser, Context, Floats, GroupColumn, Ints, Message, Purpose, State
 
 from .. import references
 
@@ -47,6 +47,7 @@ class MinMax(ColumnNormaliser):
     high: float = Field(
         default=1.0, title="New maximum", description="The largest value becomes this number."
     )
+    group: GroupColumn = ""
 
     @model_validator(mode="after")
     def _check_range(self) -> Self:
@@ -108,6 +109,8 @@ class DecimalScaling(ColumnNormaliser):
     citations = (references.HAN_AND_KAMBER,)
     learns = Places
     is_deterministic = True
+
+    group: GroupColumn = ""
 
     def fit_column(self, values: Floats, labels: Ints | None, context: Context) -> Places:
         # The digits are counted, since a logarithm rounds 999.9999999999999 up to 3.

@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from balancer_gui.api import ColumnNormaliser, Context, Floats, Ints, Purpose, Slider, State
+from balancer_gui.api import ColumnNormaliser, Context, Floats, GroupColumn, Ints, Purpose, Slider, State
 
 from .. import references
 from .quantile import check_percentile_order, percentiles
@@ -50,6 +50,7 @@ class Robust(ColumnNormaliser):
         title="Upper percentile",
         description="Values are divided by the range that ends at this percentile.",
     )
+    group: GroupColumn = ""
 
     @model_validator(mode="after")
     def _check_percentiles(self) -> Self:

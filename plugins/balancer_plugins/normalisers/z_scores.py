@@ -11,6 +11,7 @@ from balancer_gui.api import (
     ColumnNormaliser,
     Context,
     Floats,
+    GroupColumn,
     Ints,
     Purpose,
     State,
@@ -81,6 +82,7 @@ class MeanVariance(ZScorer):
 
     fix_zero: FixZero = False
     use_cdf: UseCdf = False
+    group: GroupColumn = ""
 
     def idle_options(self) -> set[str]:
         return {"fix_zero"} if self.use_cdf else set()

@@ -6,6 +6,8 @@ from .compute import Compute, MakeTarget
 from .drop_and_rename import DropColumns, Rename
 from .fill_categories import FillCategories
 from .fill_predicted import FillPredicted
+from .label_rates import FrequencyEncode, TargetEncode
+from .mark_missing import MarkMissing
 from .one_hot import OneHot
 from .pca import Pca
 from .recode import Ordinal, Recode
@@ -20,7 +22,7 @@ def balancer_preparers() -> list[type[Preparer]]:
         *(DropColumns, Rename),
         *(RemoveRows, DropGaps, DropOutliers),
         *(Compute, MakeTarget, Recode, Round),
-        *(FillCategories, FillPredicted),
-        *(OneHot, Ordinal),
+        *(FillCategories, FillPredicted, MarkMissing),
+        *(OneHot, Ordinal, TargetEncode, FrequencyEncode),
         *(SelectFeatures, Pca),
     ]

@@ -25,7 +25,7 @@ from balancer_gui.api import (
 )
 
 from .. import references
-from .base import with_progress
+from .base import categories_to_encode, with_progress
 from .fill_categories import BLANK
 
 
@@ -118,12 +118,7 @@ class OneHot(Preparer):
         return Message("Make dummy columns for {columns}", columns=columns)
 
     def default_columns(self, columns: Sequence[Column]) -> list[str]:
-        return [
-            column.name
-            for column in columns
-            if (column.kind, column.role) == ("category", "feature")
-            and not (column.holds_numbers and set(column.counts) <= {"0", "1"})
-        ]
+        return categories_to_encode(columns)
 
     def fit(self, batch: Batch, context: Context) -> FlagsByColumn:
         flags = {column.name: self._flags_for(column, context) for column in batch.columns}
