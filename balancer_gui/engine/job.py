@@ -143,7 +143,7 @@ class Job:
         rule = SplitRule.of(recipe, stages)
         first, notes = split_off_test_set(whole, rule, self.sheet.source) if recipe.hold_out else (whole, [])
         runner = Runner(self.catalogue, self._budget)
-        first = replace(first, classes_fixed=True, groups_of=rule.groups)
+        first = replace(first, classes_fixed=True, groups_of=rule.groups_in_any_class)
         return _SplitTable(key, rule, first, (*rule.notes, *notes), runner)
 
 

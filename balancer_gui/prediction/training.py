@@ -116,7 +116,9 @@ def require_storable(catalogue: Catalogue, model: str) -> None:
 def _without_test_set(result: Result, catalogue: Catalogue, progress: Progress) -> Result:
     if result.recipe.hold_out is None:
         return result
-    whole = replace(stage_at(result, result.head), classes_fixed=True, groups_of=result.split.groups)
+    whole = replace(
+        stage_at(result, result.head), classes_fixed=True, groups_of=result.split.groups_in_any_class
+    )
     unsplit = replace(
         result, recipe=result.recipe.with_hold_out(None), hold_out_notes=tuple(result.split.notes)
     )

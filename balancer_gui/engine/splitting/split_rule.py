@@ -1,7 +1,7 @@
 """Works out what every split must respect: repeated IDs, duplicate rows, time, and earlier oversampling."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -105,6 +105,14 @@ class SplitRule:
         share, by_chance = repeated_shares([column[sample] for column in columns]) if len(sample) else (0, 0)
         if share < _MANY_ENTERED_TWICE + 4 * by_chance:
             return None
+        return self._first_equal_ids(rows)
+
+    @cached_property
+    def _entered_twice_in_any_class(self) -> Ints:
+        rows = self.without_synthetic(self.stage.real)
+        return self._first_equal_ids(replace(rows, labels=np.zeros_like(rows.labels)))
+
+    def _first_equal_ids(self, rows: Block) -> Ints:
         firsts = rows.first_equal_rows()
         is_entered_again = np.bincount(firsts)[firsts] <= _MOST_ENTRIES
         first_ids = np.arange(self.stage.source_rows)
@@ -119,6 +127,12 @@ class SplitRule:
         codes = by_id[rows.ids]
         alone = np.where(codes == MISSING_CODE, codes.max(initial=0) + 1 + np.arange(len(rows)), codes)
         return (np.cumsum(np.bincount(alone) > 0) - 1)[alone]
+
+    def groups_in_any_class(self, rows: Block) -> Ints:
+        """Do as `groups` does, but join duplicates of different classes, so that a group reveals no class."""
+        if self.entered_twice is None:
+            return self.groups(rows)
+        return np.unique(self._entered_twice_in_any_class[rows.ids], return_inverse=True)[1]
 
     @property
     def notes(self) -> list[Note]:

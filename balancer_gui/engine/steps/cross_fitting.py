@@ -45,7 +45,7 @@ class CrossFit:
     def _folds_of(self, stage: Stage, rows: Block, name: str | None) -> Ints:
         """Return the fold of each row, or of the real row that gave it its label in the named column."""
         sources = stage.lineage.ancestors(rows.ids)
-        if rows is not stage.real and name in rows.categories:
+        if rows is not stage.real and name is not None and name in rows.categories:
             sources = _label_sources(stage, rows, name, sources)
         return np.append(self.folds, MISSING_CODE)[sources]
 

@@ -164,7 +164,7 @@ class PreparerAdapter(Adapter[Preparer]):
     ) -> dict[Part, Edit]:
         assert fitted.cross_fit is not None
         quiet = replace(context.part(1, 1), columns=fitted.columns, warn=lambda _text: None)
-        combined = {}
+        combined: dict[Part, Edit] = {}
         for part, edit in edits.items():
             if part != "test":
                 batch = _batch(fitted, stage, stage.block(part))

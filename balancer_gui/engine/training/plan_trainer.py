@@ -101,7 +101,7 @@ class PlanTrainer:
                 "plans_not_comparable",
                 "Its first steps keep different rows or classes, so the scores cannot be compared.",
             )
-        return replace(stage, classes_fixed=True, groups_of=result.split.groups), head
+        return replace(stage, classes_fixed=True, groups_of=result.split.groups_in_any_class), head
 
     def _train(self, plan: Plan, stage: Stage, head: int, runner: Runner, progress: Progress) -> Predictions:
         study = self._study

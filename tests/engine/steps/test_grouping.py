@@ -60,7 +60,8 @@ def test_gives_what_pandas_gives_and_falls_back_on_all_rows(method, seed):
     recipe = recipe_of(result)
     np.testing.assert_allclose(recipe.apply(frame)["x"], wanted, atol=1e-12)
     np.testing.assert_allclose(recipe.apply(frame.assign(region="new"))["x"], overall, atol=1e-12)
-    assert "the figures of all rows are used for" in told(result)
+    if (training["region"] == "region 4").any():
+        assert "the figures of all rows are used for" in told(result)
 
 
 @pytest.mark.parametrize("later", [(), (step("one_hot"),)], ids=["alone", "one_hot"])

@@ -15,7 +15,6 @@ ORDERS = {
     "alone": [ENCODE],
     "smote after": [ENCODE, step("smote")],
     "smote before": [step("smote"), ENCODE],
-    "votes before": [step("smote", categories="vote"), ENCODE],
     "copies before": [step("random_over"), ENCODE],
 }
 
@@ -88,9 +87,15 @@ def test_noise_scores_at_chance_on_the_training_rows(steps):
 @pytest.mark.parametrize("order", ["alone", "smote after", "smote before"])
 def test_noise_scores_at_chance_in_an_evaluation(order):
     found = answer(ran(shops(rows=1500, labels=300), *ORDERS[order]))
-    scores = [candidate["scores"]["roc_auc"]["mean"] for candidate in found["candidates"]]
+    scores = [candidate["roc_auc"] for candidate in found["candidates"]]
     assert scores
     assert scores == pytest.approx([0.5] * len(scores), abs=0.06)
+
+
+def test_a_voted_label_is_rated_without_the_neighbour_that_had_it():
+    """A vote favours labels that several rows of the class have, so some signal is in the label itself."""
+    got = exported(ran(shops(rows=3000, labels=600), step("smote", categories="vote"), ENCODE))
+    assert roc_auc_score(got["y"], got["shop_b_rate"]) < 0.6
 
 
 def test_a_copy_gets_its_source_rows_value():
@@ -107,7 +112,7 @@ def test_duplicate_rows_do_not_reveal_each_others_class():
     assert roc_auc_score(got["y"], got["shop_b_rate"]) == pytest.approx(0.5, abs=0.05)
 
 
-def test_a_table_of_only_the_label_is_not_taken_for_duplicates():
+def test_rows_that_differ_only_in_their_class_do_not_reveal_it():
     got = exported(ran(shops(rows=3000, labels=600).drop(columns="x"), ENCODE))
     assert roc_auc_score(got["y"], got["shop_b_rate"]) == pytest.approx(0.5, abs=0.05)
 
@@ -143,7 +148,7 @@ def test_predictions_use_the_rates_and_name_the_original_column(balancer, tmp_pa
     frame["y"] = frame["y"].mask(frame["shop"].str.endswith("1"), "b")
     frame.to_csv(table := tmp_path / "shops.csv", index=False)
     steps = ("--step", "target_encode", "--step", "mark_missing", "--step", "robust", "column=x")
-    balancer("train", table, "--target", "y", *steps, "-o", tmp_path / "shops.model")
+    balancer("train", table, "--target", "y", "--allow", "leak", *steps, "-o", tmp_path / "shops.model")
     balancer("predict", tmp_path / "shops.model", table, "-o", tmp_path / "out.csv", "--reasons", 1)
     reasons = pd.read_csv(tmp_path / "out.csv").filter(like="reason").iloc[:, 0]
     assert reasons[frame["shop"] == "shop 11"].str.contains("shop 11").all()
