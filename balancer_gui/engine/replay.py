@@ -251,8 +251,10 @@ class Replay:
         except Question as question:
             answers = [answer for answer in question.answers if not answer.method]
             remedies = [answer_remedy(answer, step.number - 1, is_saved=True) for answer in answers]
-            why = question.message
-            note = Note.of(question.kind, "{why}", "question", remedies=remedies, flag=question.flag, why=why)
+            values = {"why": question.message, "step_number": step.number}
+            note = Note.of(
+                question.kind, "{why}", "question", remedies=remedies, flag=question.flag, **values
+            )
             raise Unsettled(replace(note, step=step.adapter.title)) from None
 
     def _reading_for(self, name: str, old: SavedColumn) -> SavedColumn:

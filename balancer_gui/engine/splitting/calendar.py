@@ -16,7 +16,7 @@ _TRAINING_SHARE = 0.8
 
 
 def usual_start(order: StageColumn, ids: Ints) -> date:
-    """Return a day that leaves about a fifth of the rows for testing: the first of a month, if one is near."""
+    """Return a day that leaves about a fifth of the rows to test: the first of a month, if one is near."""
     days = _sorted_days(order, ids)
     if not len(days) or days[0] == days[-1]:
         raise Refusal.of(

@@ -5,13 +5,14 @@ The answer holds for that file only, and is not saved.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import partial
 
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from ...engine.recipes.recipe_file import SavedRecipe
 from ...messages import Note, Remedy, Text, tr
-from ..dialogs.standard_dialogs import ask_for_tables, message_box, stacked_input
+from ..dialogs.standard_dialogs import ask_for_day, ask_for_tables, message_box, stacked_input
 from ..state.document import Document
 from ..state.history import Tables
 from ..widgets import escape_ampersands
@@ -44,8 +45,15 @@ def ask_about_file(
         if paths := ask_for_tables(window, document, tr("Choose the table {name!q}", name=name)):
             retry(replace(answers, tables={**answers.tables, name: stacked_input(paths)}))
 
-    if name := question.values.get("table"):
-        offer(tr("Choose the file…"), partial(choose_files, name))
+    def use_day(day: date) -> None:
+        at = question.values["step_number"] - 1
+        remedy = Remedy("", lambda recipe: recipe.with_step_answered(at, {"before": day.isoformat()}))
+        retry(replace(answers, remedies=(*answers.remedies, remedy)))
+
+    if question.kind == "table_missing":
+        offer(tr("Choose the file…"), partial(choose_files, question.values["why"].values["name"]))
+    elif question.kind == "date_needed":
+        offer(tr("Choose a date…"), lambda: ask_for_day(window, tr("Use only rows before"), use_day))
     for remedy in question.remedies:
         offer(remedy.label, partial(retry, replace(answers, remedies=(*answers.remedies, remedy))))
     box.open()

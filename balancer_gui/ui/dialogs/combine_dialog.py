@@ -1,4 +1,4 @@
-"""Adds columns from another table or from earlier rows: the analyst confirms a key, ticks, and sees the result."""
+"""Adds columns from another table or from earlier rows, with a guessed key, the match rate and a preview."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace

@@ -5,6 +5,7 @@ A message box never blocks the event loop, and shows its text literally. Escape 
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from datetime import date
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
@@ -15,6 +16,7 @@ from ...messages import Message, Note, Text, tr
 from ...tables.formats import readable
 from ...tables.reading.table_input import TableInput
 from ..state.document import Document
+from ..widgets import Dialog, button, column, day_box, label, show_day
 
 FileTypes = Sequence[tuple[Text, str]]
 """Each type has a title, and its patterns with spaces between them."""
@@ -82,9 +84,19 @@ def ask_for_text(parent: QWidget, question: Text, initial: str, then: Callable[[
     for line in box.findChildren(QLineEdit):
         line.setAccessibleName(str(question))
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    for label in box.findChildren(QLabel):
-        label.setTextFormat(Qt.TextFormat.PlainText)
+    for text in box.findChildren(QLabel):
+        text.setTextFormat(Qt.TextFormat.PlainText)
     box.textValueSelected.connect(lambda answer: answer.strip() and then(answer.strip()))
+    box.open()
+
+
+def ask_for_day(parent: QWidget, question: Text, then: Callable[[date], object]) -> None:
+    box = Dialog(parent, "Balancer")
+    day = day_box(question)
+    show_day(day, date.today())
+    use = button(tr("Use this date"), box.accept, primary=True)
+    column(label(question), day, box.button_row(use), on=box, margin=14)
+    box.accepted.connect(lambda: then(date.fromisoformat(day.text())))
     box.open()
 
 

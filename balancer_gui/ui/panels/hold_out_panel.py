@@ -165,7 +165,7 @@ class HoldOutPanel(QWidget):
             self._document.edit(recipe, _CHANGE, gesture="share")
 
     def _change_start(self, day: QDate) -> None:
-        recipe = self._document.recipe.but(hold_out=HoldOut(start=day.toPython()))
+        recipe = self._document.recipe.but(hold_out=HoldOut(start=date(day.year(), day.month(), day.day())))
         self._document.edit(recipe, _CHANGE, gesture="start")
 
     def _change_split(self, split: _Split) -> None:
