@@ -11,13 +11,13 @@ from .amounts import Amount, Sizes
 from .choice_titles import ChoiceTitles
 from .column_names import plain_names
 from .context import Context, Distance
-from .file_format import ColumnMetadata, FileFormat, LabelledTable
+from .file_format import ColumnMetadata, FileFormat, LabelledTable, SheetInfo
 from .fitted_estimator import FittedEstimator
 from .formula import Formula
 from .hooks import hookimpl
 from .method import Purpose, Slider, State
 from .model import Model
-from .normaliser import ColumnNormaliser, Normaliser
+from .normaliser import ColumnNormaliser, GroupColumn, Normaliser
 from .option_types import Blank, ColumnName, Condition, Label, OtherColumnName, TableName
 from .preparer import Edit, NewColumn, Preparer
 from .question import Answer, Question
@@ -54,6 +54,7 @@ __all__ = [
     "FittedEstimator",
     "Floats",
     "Formula",
+    "GroupColumn",
     "Ints",
     "Label",
     "LabelledTable",
@@ -70,6 +71,7 @@ __all__ = [
     "Refusal",
     "Resampler",
     "Rows",
+    "SheetInfo",
     "ShortList",
     "Sizes",
     "Slider",

@@ -25,7 +25,7 @@ from ..numerics.progress import Cancelled
 from .array_checks import MalformedResult
 from .context import Context
 from .declaration import checked_declaration, subject_of
-from .file_format import FileFormat, LabelledTable, checked_format, checked_table
+from .file_format import FileFormat, LabelledTable, checked_format, checked_sheets, checked_table
 from .method import Method, State, checked_state
 from .model import Model, TrainedModel
 from .normaliser import Normaliser, checked_values
@@ -334,31 +334,40 @@ def _check_preparer_on(method: Preparer, training: _Table, other: _Table, picked
     context = partial(Context, columns=tuple(picked), _tables=_other_tables(method, training))
     reads = [*picked, *method.also_reads(list(_batch_columns(training, _ALL_ROWS).values()))]
 
+    classes = Levels.of(training["label"])
+
     def batch(table: _Table, rows: Ints, labels: Ints | None = None) -> Batch:
         given = {name: column for name, column in _batch_columns(table, rows).items() if name in reads}
-        return Batch(len(rows), tuple(given[name] for name in picked), given, labels)
+        return Batch(
+            len(rows), tuple(given[name] for name in picked), given, labels, class_names=classes.names
+        )
 
     def fit() -> State:
-        rows = batch(training, _ALL_ROWS, Levels.of(training["label"]).codes)
+        rows = batch(training, _ALL_ROWS, classes.codes)
         method.check(rows, context())
         if type(method).fit is Preparer.fit:
             columns = list(_batch_columns(training, _ALL_ROWS[:0]).values())
             return checked_state(method.lay_out(columns, context()), method.learns)
         return checked_state(method.fit(rows, context()), method.learns)
 
-    def transform(rows: Ints) -> Edit:
+    def transform(rows: Ints, state: State) -> Edit:
         given = batch(other, rows)
         return checked_edit(method.transform(given, state, context()), given, method.removes_rows)
 
     state = fit()
     _require(str(method.sentence("x and y", "3 rows")).strip(), "sentence: it is empty")
     _require(state.model_dump_json() == fit().model_dump_json(), _REPEATABLE)
-    whole = transform(_ALL_ROWS)
+    whole = transform(_ALL_ROWS, state)
     for rows in (_ALL_ROWS[:0], _ALL_ROWS[:1], _ALL_ROWS[-1:], _ALL_ROWS[::-3]):
-        part = transform(rows)
+        part = transform(rows, state)
         _require(layout_of(part) == layout_of(whole), _SAME_COLUMNS)
         is_same = _edit_values(part, np.arange(len(rows))) == _edit_values(whole, rows)
         _require(is_same or method.reads_all_rows, _ROW_BY_ROW)
+    if method.is_cross_fitted():
+        for rows in (_ALL_ROWS[::2], _ALL_ROWS[:1]):
+            learned = method.fit_fold(batch(training, rows, classes.codes[rows]), state, context())
+            part = transform(_ALL_ROWS, checked_state(learned, method.learns))
+            _require(layout_of(part) == layout_of(whole), "same columns: `fit_fold` changes them")
 
 
 def _other_tables(method: Preparer, training: _Table) -> dict[str, Callable[[], Batch]]:
@@ -426,7 +435,7 @@ def _check_round_trip(method: FileFormat, columns: object) -> None:
 
 def _check_reading(method: FileFormat, path: Path) -> dict[str, list[object]]:
     data = path.read_bytes()
-    found = _comparable_cells(checked_table(method.read(path, Context())).table)
+    found = _comparable_cells(_first_sheet(method, path))
     _require(path.read_bytes() == data, "input untouched: it changed the file that it read")
     for length in (0, len(data) // 2):
         _check_reads_or_refuses(method, data[:length])
@@ -436,7 +445,13 @@ def _check_reading(method: FileFormat, path: Path) -> dict[str, list[object]]:
 def _check_reads_or_refuses(method: FileFormat, data: bytes) -> None:
     with tempfile.TemporaryDirectory() as folder, suppress(Refusal):
         (path := Path(folder, f"damaged.{method.extensions[0]}")).write_bytes(data)
-        checked_table(method.read(path, Context()))
+        _first_sheet(method, path)
+
+
+def _first_sheet(method: FileFormat, path: Path) -> pa.Table:
+    sheets = checked_sheets(method.sheets(path, Context()))
+    name = next((sheet.name for sheet in sorted(sheets, key=lambda sheet: sheet.cells == 0)), None)
+    return checked_table(method.read(path, Context(sheet=name))).table
 
 
 def _comparable_cells(table: pa.Table) -> dict[str, list[object]]:

@@ -126,6 +126,12 @@ class OtherTable:
         table._maker = self._maker if settings.reading == self.settings.reading else None
         return table
 
+    @property
+    def further_sheets(self) -> tuple[str, ...]:
+        """Return the other sheets of its file, once it has been read."""
+        source = self._maker.sheet.source if self._maker else None
+        return tuple(sheet for sheet in source.sheets if sheet != source.sheet) if source else ()
+
     def read(self, progress: Progress) -> Stage:
         with self._lock, self._naming_the_table():
             if self.stage is None:

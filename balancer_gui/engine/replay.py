@@ -116,6 +116,11 @@ class Replay:
         return any(step.adapter.reads_all_rows for step in self._steps)
 
     @property
+    def column_names(self) -> Collection[str]:
+        """Return the names that a file's columns are matched with. What is inverted has the steps' names."""
+        return () if self.inverse else self.saved.recipe.found.keys()
+
+    @property
     def notes(self) -> list[Note]:
         tallies = [self._tally, *(step.tally for step in self._steps)]
         places = {name: at for at, name in enumerate(self.saved.recipe.found)}
@@ -247,8 +252,10 @@ class Replay:
         except Question as question:
             answers = [answer for answer in question.answers if not answer.method]
             remedies = [answer_remedy(answer, step.number - 1, is_saved=True) for answer in answers]
-            why = question.message
-            note = Note.of(question.kind, "{why}", "question", remedies=remedies, flag=question.flag, why=why)
+            values = {"why": question.message, "step_number": step.number}
+            note = Note.of(
+                question.kind, "{why}", "question", remedies=remedies, flag=question.flag, **values
+            )
             raise Unsettled(replace(note, step=step.adapter.title)) from None
 
     def _reading_for(self, name: str, old: SavedColumn) -> SavedColumn:

@@ -1,7 +1,7 @@
 """Works out what every split must respect: repeated IDs, duplicate rows, time, and earlier oversampling."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -17,6 +17,7 @@ from ...numerics.levels import Levels
 from ...numerics.oversampling_detection import repeated_shares
 from ...tables.columns.column_notes import column_remedy
 from ...tables.columns.dates.date_formats import holds_dates
+from ...tables.columns.names import names_a_birth_date
 from ...tables.roles.carried import count_repeated_ids
 from ...tables.table import require_columns
 from ..recipes.spec import RecipeSpec
@@ -55,6 +56,8 @@ class SplitRule:
         columns = {name: column for stage in stages for name, column in stage.columns.items()}
         require_columns(filter(None, [recipe.group, recipe.order_by]), columns)
         group, order = (columns[name] if name else None for name in (recipe.group, recipe.order_by))
+        if recipe.hold_out and recipe.hold_out.start and not (order or recipe.in_order):
+            order = _only_date_column(stages[0])
         for column in filter(None, [group, order]):
             if pa.types.is_nested(column.base.values.type):
                 template = Message(
@@ -105,6 +108,14 @@ class SplitRule:
         share, by_chance = repeated_shares([column[sample] for column in columns]) if len(sample) else (0, 0)
         if share < _MANY_ENTERED_TWICE + 4 * by_chance:
             return None
+        return self._first_equal_ids(rows)
+
+    @cached_property
+    def _entered_twice_in_any_class(self) -> Ints:
+        rows = self.without_synthetic(self.stage.real)
+        return self._first_equal_ids(replace(rows, labels=np.zeros_like(rows.labels)))
+
+    def _first_equal_ids(self, rows: Block) -> Ints:
         firsts = rows.first_equal_rows()
         is_entered_again = np.bincount(firsts)[firsts] <= _MOST_ENTRIES
         first_ids = np.arange(self.stage.source_rows)
@@ -120,10 +131,19 @@ class SplitRule:
         alone = np.where(codes == MISSING_CODE, codes.max(initial=0) + 1 + np.arange(len(rows)), codes)
         return (np.cumsum(np.bincount(alone) > 0) - 1)[alone]
 
+    def groups_in_any_class(self, rows: Block) -> Ints:
+        """Do as `groups` does, but join duplicates of different classes, so that a group reveals no class."""
+        if self.entered_twice is None:
+            return self.groups(rows)
+        return np.unique(self._entered_twice_in_any_class[rows.ids], return_inverse=True)[1]
+
     @property
     def notes(self) -> list[Note]:
-        """Say which ID was found to keep rows together, if one was."""
+        """Say which column was found to order the rows or keep them together, if one was."""
         hold_out = self.recipe.hold_out
+        if self.order and not self.recipe.order_by:
+            template = Message("The rows are ordered by {columns}, which is the only date column.")
+            return [Note.of("order_guessed", template, columns=[self.order.name])]
         if self.group is None or not self.is_guessed or (hold_out and hold_out.from_file):
             return []
         template = Message(
@@ -146,6 +166,11 @@ def repeated_ids(opened: Stage) -> list[StageColumn]:
             _id_counts[cells] = count_repeated_ids(column.name, column.kind, cells.values)
     found = [column for column in opened.non_targets if _id_counts[column.base]]
     return sorted(found, key=lambda column: -_id_counts[column.base])
+
+
+def _only_date_column(opened: Stage) -> StageColumn | None:
+    dated = [one for one in opened.non_targets if one.kind == "date" and not names_a_birth_date(one.name)]
+    return dated[0] if len(dated) == 1 else None
 
 
 def days_of(order: StageColumn, ids: Ints) -> pa.Array | None:
