@@ -11,6 +11,7 @@ import pytest
 
 from balancer_gui.ui.dialogs.manual_dialog import PAGES
 from tests.support import GYM, ROOT
+from tests.tickets import CUSTOMERS, PLANS, TICKETS
 
 DOCS = ROOT / "docs"
 EVERY_PAGE = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -30,6 +31,10 @@ def desk(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("members.csv", "new-members.csv"):
         shutil.copy(GYM, name)
+    payments = TICKETS.set_axis(["card", "paid_at", "amount", "fraud"], axis=1)
+    tables = {"customers": CUSTOMERS, "new-customers": CUSTOMERS, "plans": PLANS, "tickets": TICKETS}
+    for name, table in (tables | {"payments": payments[:400], "new-payments": payments[400:]}).items():
+        table.to_csv(f"{name}.csv", index=False)
 
 
 # The page on plugins has a test of its own, which first installs what its commands use.

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import copy_context
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Protocol, TypeAlias, TypeVar
@@ -19,6 +19,7 @@ from ..api.context import Context
 from ..batches.batch import Batch, Column
 from ..messages import Message, Note, Refusal, Remedy, command_line, merged
 from ..numerics import arrow
+from ..numerics.arrays import Floats
 from ..numerics.parallel import thread_count
 from ..numerics.progress import Cancelled, Progress
 from ..tables.formats import Formats
@@ -100,6 +101,17 @@ def reading_ahead(files: TableFiles, recipe: RecipeSpec, formats: Formats) -> It
             yield {name: started(name, given) for name, given in files.items()}
         finally:
             stop.set()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _OtherColumn(Column):
+    """Its refusal to give numbers names its table."""
+
+    _read_numbers: Callable[[], Floats]
+
+    @cached_property
+    def numbers(self) -> Floats:
+        return self._read_numbers()
 
 
 class OtherTable:
@@ -210,8 +222,19 @@ class OtherTable:
             except Refusal as refusal:
                 raise _with_date_orders(refusal, name) from None
 
+        def numbers() -> Floats:
+            try:
+                return column.numbers
+            except Refusal:  # A note on reading may say which cells are text, and offer a remedy.
+                for note in self._notes:
+                    if note.kind == "text_among_numbers" and name in note.columns:
+                        raise Unsettled(replace(note, level="question")) from None
+                raise
+
         cells = partial(checked, lambda: column.cells)
-        return replace(column, _cells=cells, _numbers=None, _levels=None, _dates=partial(checked, dates))
+        views = {"_cells": cells, "_numbers": None, "_levels": None, "_dates": partial(checked, dates)}
+        given = {field.name: getattr(column, field.name) for field in fields(column)}
+        return _OtherColumn(**given | views, _read_numbers=partial(checked, numbers))
 
     @contextmanager
     def _naming_the_table(self) -> Iterator[None]:

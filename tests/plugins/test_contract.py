@@ -58,11 +58,25 @@ NEEDED = {
     "recode": {"labels": {"red": "green", "1": "2"}},
     "compute": {"formula": 'IF([x] > 0, [colour] & MONTH([day]), "none")'},
     "make_target": {"formula": "[x] > 0"},
+    "join": {"table": "other", "key": ["id"]},
+    "summarise": {
+        "table": "other",
+        "key": ["colour"],
+        "summaries": ["count", "sum:x", "latest:z"],
+        "time": "day",
+    },
+    "history": {
+        "key": ["colour"],
+        "time": "day",
+        "summaries": ["days_since", "max:x", "distinct:z"],
+        "days": 99,
+    },
 }
 """Without these options, a step has nothing to do."""
+REPLACES = {"all_rows": {"time": ""}}
 PLAIN = [(method, NEEDED.get(method, {})) for method in ENTRIES]
 EACH_SWITCH = [
-    (entry.id, {**NEEDED.get(entry.id, {}), option.name: value})
+    (entry.id, {**NEEDED.get(entry.id, {}), **REPLACES.get(option.name, {}), option.name: value})
     for entry in ENTRIES.values()
     for option in entry.options
     for value in ((True, False) if option.type == "boolean" else option.choices)
@@ -105,7 +119,7 @@ def test_all_are_there_and_the_usual_ones_come_first():
     assert [len(built_ins().of_kind(kind)) for kind in ("resampler", "normaliser", "preparer")] == [
         21,
         14,
-        18,
+        21,
     ]
     assert len({(entry.method.purpose, entry.method.rank) for entry in ENTRIES.values()}) == len(ENTRIES)
     firsts = {entry.method.purpose: entry.id for entry in reversed(ENTRIES.values())}

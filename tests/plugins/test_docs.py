@@ -14,7 +14,7 @@ from tests.support import ROOT, TWO_CLASSES, built_ins
 
 DOCS = ROOT / "docs"
 GUIDE = (DOCS / "writing-a-plugin.md").read_text(encoding="utf-8")
-PLUGIN, CHECKS, _, KIN_OF_SMOTE, MODEL, FORMAT = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
+PLUGIN, CHECKS, _, KIN_OF_SMOTE, ON_LIST, MODEL, FORMAT = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
 
 
 def test_the_method_reference_is_fresh():
@@ -73,3 +73,15 @@ def test_the_guides_model_is_saved_and_explained(tmp_path):
 def test_the_guides_kin_of_smote_passes_the_kit(tmp_path):
     (path := tmp_path / "kin.py").write_text(KIN_OF_SMOTE)
     assert api.check_method(runpy.run_path(str(path))["SaferSmote"]()) is None
+
+
+def test_the_guides_step_reads_another_table(plugin_folder, command, tmp_path, monkeypatch):
+    (path := plugin_folder / "on_list.py").write_text(ON_LIST)
+    api.check_method(runpy.run_path(str(path))["OnList"](table="blocked", key="id"))
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame({"card": ["a1", "b2", "c3"], "amount": [5, 6, 7]}).to_csv("in.csv", index=False)
+    pd.DataFrame({"card": ["b2", "z9"], "year": [2020, 2021]}).to_csv("blocked.csv", index=False)
+    line = "run in.csv -o out.csv --table blocked=blocked.csv --step on_list table=blocked"
+    assert "[Use 'card': key=card]" in command(line, status=1).err
+    assert "1 of 3 rows" in command(f"{line} key=card").err
+    assert pd.read_csv("out.csv")["on_blocked"].tolist() == [0, 1, 0]

@@ -15,6 +15,7 @@ PAGES = (
     "first-job",
     "window",
     "preparing",
+    "combining",
     "choosing-a-method",
     "evaluating",
     "predicting",

@@ -21,7 +21,9 @@ each_step = pytest.mark.parametrize("preparer", STEPS.values(), ids=STEPS)
 
 
 def test_none_is_left_out():
-    assert set(STEPS) == {entry.id for entry in built_ins().of_kind("preparer")}
+    """The steps that read other tables are tested in `test_other_tables.py`."""
+    preparers = built_ins().of_kind("preparer")
+    assert {*STEPS, "join", "summarise", "history"} == {entry.id for entry in preparers}
 
 
 def recipe_of(result):

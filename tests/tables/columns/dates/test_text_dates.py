@@ -5,9 +5,11 @@ import locale
 from functools import partial
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from balancer_gui import Recipe
+from balancer_gui.tables.columns.dates.text_dates import DayMonthOrder, TextDates
 from tests.tables.opening import small_parts
 
 PLUGIN = '''
@@ -151,3 +153,27 @@ def test_an_export_reads_dates_in_the_chosen_order(balancer, tmp_path):
     (tmp_path / "in.csv").write_text("day,x\n01.02.2020,1.5\n03.04.2020,2.5\n")
     balancer("run", tmp_path / "in.csv", "-o", tmp_path / "out.parquet", "--dates", "day=month-first")
     assert list(map(str, pd.read_parquet(tmp_path / "out.parquet")["day"])) == ["2020-01-02", "2020-03-04"]
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        *(None, "", "2024-02-30", "0000-01-01", "2024-03", "20240301", "2024-03-01 09", "2024-03-01T09:05"),
+        *("2024-03-01 24:00", "2024-03-01 09:05:60", "2024-03-01 09:05:07.25", "2024-03-01 09:05:07.1234567"),
+        *(
+            "2024-03-01 09:05Z",
+            "2024-03-01 09:05:07+03:00",
+            "2024-03-01 09:05:07.",
+            "9999-12-31",
+            " 2024-03-01",
+        ),
+    ],
+)
+@pytest.mark.parametrize("usual", ["2024-01-31", "2024-01-31 10:00:00"])
+def test_the_fast_path_for_iso_dates_reads_as_the_plain_one(usual, odd):
+    cells = pa.array([usual, odd, None], pa.large_string())
+    fast, plain = (TextDates(cells, DayMonthOrder("day", None, lambda: [cells])) for _ in range(2))
+    plain._iso_dates = None
+    for part in (cells, cells[:1], cells[1:]):
+        assert fast.of(part, "day", strict=False).equals(plain.of(part, "day", strict=False))
+        assert fast.offsets(part, "day") == plain.offsets(part, "day")
