@@ -229,10 +229,8 @@ def test_a_sheet_of_the_same_workbook_is_found_again(command):
     with pd.ExcelWriter("book.xlsx", engine="xlsxwriter") as book:
         CUSTOMERS.to_excel(book, sheet_name="Customers", index=False)
         PLANS.to_excel(book, sheet_name="Plans", index=False)
-    join = "--step join table=plans key=customer_id"
-    command(
-        f"run book.xlsx --sheet Customers -o out.csv --table plans=book.xlsx#Plans {join} --save-recipe r.json"
-    )
+    join = "--table plans=book.xlsx#Plans --step join table=plans key=customer_id"
+    command(f"run book.xlsx --sheet Customers -o out.csv {join} --save-recipe r.json")
     for rest in ("book.xlsx", "customers.csv --table plans=plans.csv"):
         command(f"apply r.json {rest} -o next.csv")
         same(read("next.csv"), read("out.csv"))
@@ -253,6 +251,7 @@ def test_next_months_table_gives_the_same_columns(command):
     )
 
 
+@pytest.mark.slow
 def test_the_steps_are_reported_and_made_ready_for_a_model(command):
     command(f"run customers.csv -o out.csv {TABLES} {STEPS} --step smote --model-ready --report report.html")
     assert read("out.csv").notna().all(axis=None)

@@ -59,7 +59,7 @@ def test_only_the_usual_methods_are_in_the_first_lists():
         ("recode", {"recode"}),
         ("filter", {"remove_rows"}),
         ("log", {"log_mean_variance"}),
-        ("join", set()),
+        ("join", {"join"}),
         ("stack", set()),
     ],
 )

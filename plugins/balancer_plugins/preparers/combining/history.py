@@ -30,7 +30,7 @@ from .times import Times, TimeZone, compare_in_utc
 
 
 class History(KeyedStep):
-    """Adds counts, means and other summaries of the earlier rows that have the same key.
+    """Adds counts and means of earlier rows.
 
     Use it when each row is an event, such as a payment, and the past of its card or customer matters. A row
     never sees itself or any later row.
@@ -40,7 +40,8 @@ class History(KeyedStep):
     title = "Summarise earlier rows"
     also_called = ("lag", "rolling window", "running total", "velocity", "previous", "cumulative")
     rank = 3
-    main_options = ("key", "time", "summaries", "days")
+    main_options = ("key", "time")
+    rarely_needed = True
     source = "Kaufman et al., 2012 (no use of later events)"
     citations = (references.KAUFMAN,)
     reads_all_rows = True

@@ -41,7 +41,7 @@ from .keys import NO_KEY, Groups, Key, SimilarKeys, cells_of, taken
 
 
 class Join(KeyedStep):
-    """Adds the columns of the matching row in another table.
+    """Adds columns from another table.
 
     Use it when the other table has one row for each key, such as a list of customers or products. No row is
     added, lost or moved.
@@ -51,7 +51,8 @@ class Join(KeyedStep):
     title = "Join a table"
     also_called = ("merge", "lookup", "vlookup", "xlookup", "match files", "add variables", "left join")
     rank = 1
-    main_options = ("table", "key", "take")
+    main_options = ("table", "key")
+    rarely_needed = True
     source = "Codd, 1979 (outer join)"
     citations = (
         "Codd, E. F. (1979). Extending the database relational model to capture more meaning. ACM "

@@ -43,7 +43,7 @@ from .times import Times, TimeZone, compare_in_utc
 
 
 class Summarise(KeyedStep):
-    """Adds counts, means and other summaries of the matching rows in another table.
+    """Adds counts and means from another table.
 
     Use it when the other table has many rows for each key, such as a customer's orders. Only rows from before
     each row's own date count, so that nothing leaks from the future.
@@ -53,7 +53,8 @@ class Summarise(KeyedStep):
     title = "Summarise a table"
     also_called = ("aggregate", "group by", "countif", "sumif", "roll up", "point in time", "summarize")
     rank = 2
-    main_options = ("table", "key", "summaries", "time", "days")
+    main_options = ("table", "key")
+    rarely_needed = True
     source = "Kaufman et al., 2012 (no use of later events)"
     citations = (references.KAUFMAN,)
 
