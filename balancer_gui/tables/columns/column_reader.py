@@ -187,7 +187,7 @@ class ColumnReader:
         code = numbers.code or spellings.exponent_code(cells)
         if code or (names_a_code(self.name) and (code := spellings.serial_code(cells, numbers.values))):
             return self._as_saved(None, self.notes.codes_kept(code))
-        if arrow.is_text(cells) and names_an_id(self.name) and not as_text(numbers.values).equals(cells):
+        if arrow.is_text(cells) and names_an_id(self.name) and not _are_written_plainly(numbers, cells):
             return self._as_saved("text")
         if len(unparsed):
             # A few levels such as 0, 1, 2 and '3+' are a category, and not numbers with a typing error.
@@ -266,6 +266,15 @@ def with_number_dates(column: SourceColumn) -> SourceColumn:
     example = as_text(column.values.drop_null()[:1])[0].as_py()
     note = ColumnNotes(column.name).number_dates(example)
     return replace(column, kind="date", notes=(*column.notes, note))
+
+
+def _are_written_plainly(numbers: Numbers, cells: pa.Array) -> bool:
+    """Return whether the numbers would be written as these cells, which have no leading zeros."""
+    if pa.types.is_integer(numbers.values.type) and numbers.values.null_count == cells.null_count:
+        characters = arrow.raw_bytes(cells)
+        if characters.min() >= ord("0") and characters.max() <= ord("9"):
+            return True  # Writing a million IDs is slow.
+    return bool(as_text(numbers.values).equals(cells))
 
 
 def _with_point_moved(values: pa.Array, places: int, positions: Ints) -> pa.Array:

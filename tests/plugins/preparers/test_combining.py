@@ -229,6 +229,13 @@ def test_a_doubt_is_a_question_and_each_answer_settles_it(asking, other, kind, o
         assert exported(result)["t_count"].fillna(-1).tolist() == counts
 
 
+def test_a_row_in_both_tables_counts_once_however_its_last_digit_was_read():
+    rows = pd.DataFrame({"k": 1, "at": ["2024-05-01"] * 3 + ["2024-05-02"], "x": [0.1, 0.1, 0.7, 0.2]})
+    earlier = rows[:1].assign(x=np.nextafter(0.1, 1))
+    got = added(rows, step("history", key=["k"], time="at", summaries=["count", "max:x"]), earlier=earlier)
+    assert got.iloc[3].tolist() == [3, 0.7]
+
+
 def test_history_asks_about_its_own_similar_keys():
     rows = pd.DataFrame({"k": ["ab1", "AB1", "c2", "d3", "e4"], "at": pd.date_range(START, periods=5)})
     history = step("history", key=["k"], time="at")

@@ -107,7 +107,7 @@ class TextDates:
     def of(self, cells: pa.Array, name: str, *, strict: bool = True) -> pa.Array:
         """Return the cells' dates. Unless `strict`, a cell that is not a date gives a missing value."""
         if (dates := self._iso_dates) is not None:
-            return dates if cells is self._values else cells.cast(dates.type)
+            return dates if cells.equals(self._values) else cells.cast(dates.type)
         parsed = self._parse(name)
         places = pc.index_in(cells, parsed.cells)
         if strict and parsed.faulty.any():

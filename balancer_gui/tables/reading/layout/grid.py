@@ -105,7 +105,13 @@ def as_rows(columns: Iterable[Iterable[str | None]]) -> list[list[str]]:
 
 def _may_be_padded(values: pa.Array) -> bool:
     # As signed bytes, both spaces and everything beyond ASCII are at most 32.
-    return bool(arrow.raw_bytes(values).view(np.int8).min(initial=127) <= 32)
+    characters = arrow.raw_bytes(values).view(np.int8)
+    if characters.min(initial=127) > 32:
+        return False
+    ends = arrow.cell_ends(values)
+    # Most spaces are inside the cells, as between a date and its time.
+    is_plain = all(characters.take(places, mode="clip").min() > 32 for places in (ends[:-1], ends[1:] - 1))
+    return not is_plain or np.count_nonzero(ends[1:] == ends[:-1]) > values.null_count
 
 
 def trim_cells(cells: Cells) -> tuple[Cells, Flags | None]:

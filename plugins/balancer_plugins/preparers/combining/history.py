@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
+import pyarrow as pa
 from pydantic import Field
 
 from balancer_gui.api import (
@@ -23,7 +24,7 @@ from balancer_gui.api import (
 
 from ... import references
 from .keyed_step import MOST_ANSWERS, KeyColumns, KeyedStep, Layout, require_in_table, require_key
-from .keys import NO_KEY, Key, SimilarKeys
+from .keys import NO_KEY, Coded, Key, SimilarKeys, taken
 from .summaries import Days, Events, Moments, Summaries, codes_of, columns_read_by, named
 from .timeline import Timeline
 from .times import Times, TimeZone, compare_in_utc
@@ -103,7 +104,8 @@ class History(KeyedStep):
         context.progress(0.2)
         keys = own_keys
         if earlier:
-            earlier_keys = key.find(Key(earlier, key.names), self.similar_keys)[1]
+            compared, found = key.find(Key(earlier, key.names), self.similar_keys)
+            earlier_keys = taken(own_keys[compared.first_rows], found)
             is_matched = np.isin(own_keys, earlier_keys) & (own_keys != NO_KEY)
             context.count_matches(self.table, is_matched, key.examples(~is_matched))
             keys = np.concatenate([earlier_keys, own_keys])
@@ -141,7 +143,7 @@ class History(KeyedStep):
         rows = np.flatnonzero(has_key & np.isin(times, shared))
         if not len(rows):
             return rows
-        values = [codes_of([part[name] for part in parts]) for name in columns_read_by(self.summaries)]
+        values = [_comparable([part[name] for part in parts]) for name in columns_read_by(self.summaries)]
         fields = np.array([field[rows] for field in (keys, times, *values)])
         order = np.lexsort(fields)  # It is stable, so each run of equal rows has the earlier table's first.
         rows = rows[order]
@@ -149,3 +151,13 @@ class History(KeyedStep):
         runs = np.cumsum(is_first) - 1
         places = np.arange(len(rows)) - np.flatnonzero(is_first)[runs]
         return rows[(rows >= split) & (places < 2 * np.bincount(runs, rows < split)[runs])]
+
+
+def _comparable(parts: Sequence[Column]) -> Ints:
+    """Compare fractions in 32 bits, since programs may read the same text with different last digits."""
+    if not all(part.holds_numbers for part in parts):
+        return codes_of(parts)
+    numbers = np.concatenate([part.numbers for part in parts])
+    with np.errstate(over="ignore", invalid="ignore"):
+        rounded = np.where(numbers % 1 == 0, numbers, numbers.astype(np.float32))
+    return Coded.of(pa.array(rounded + 0.0, from_pandas=True)).codes
