@@ -137,6 +137,8 @@ def summary_choices(stage: Stage, key: Collection[str], is_dated: bool) -> dict[
     """Return the title of each summary that the rows of this table allow."""
     names = ["count", *(["days_since"] if is_dated else [])]
     for column in _summarised_columns(stage, key):
+        if column.role == "carried" and column.kind != "number" and is_unique(stage, column.name):
+            continue  # The count of rows says all that there is to say about an ID.
         kinds = ["mean", "sum", "min", "max"] if column.kind in NUMERIC_KINDS else ["distinct"]
         names += [f"{kind}:{column.name}" for kind in kinds + ["latest"] * is_dated]
     return {name: summary_title(name) for name in names}

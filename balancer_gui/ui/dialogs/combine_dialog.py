@@ -87,6 +87,7 @@ class CombineDialog(Dialog):
         self.key = Picker(tr("Key in this table"), lambda name: self._change_key(key=[name]))
         self.other_key = Picker(tr("Key in the other table"), lambda name: self._change_key(other_key=[name]))
         self._equals = label("=")
+        self._equals.setFixedWidth(self._equals.sizeHint().width())
         self.time = Picker(tr("Use only rows before"), self._change_time, letters=20)
         self.before = day_box(tr("Fixed date"))
         self.before.dateChanged.connect(lambda day: self._change(before=day.toPython().isoformat()))
@@ -96,7 +97,7 @@ class CombineDialog(Dialog):
         self.days.setValue(90)
         self.limit_days.clicked.connect(self._change_days)
         self.days.valueChanged.connect(self._change_days)
-        self.ticks = TickList(tr("Columns to add"), 6)
+        self.ticks = TickList(tr("Columns to add"), 7)
         self.ticks.ticked.connect(lambda names: self._change(**{self._ticked_option: list(names)}))
         self._rows = {
             "key": as_widget(row(self.key, self._equals, self.other_key)),

@@ -8,11 +8,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QDialog, QLabel, QMessageBox, QWidget
 
 from balancer_gui import languages
+from balancer_gui.edits.combining import CombiningStart
 from balancer_gui.messages import Note
 from balancer_gui.ui.actions.crash_recovery import CrashRecovery
 from balancer_gui.ui.dialogs import error_dialog, standard_dialogs
 from balancer_gui.ui.dialogs.apply_dialog import ApplyDialog
 from balancer_gui.ui.dialogs.bands_dialog import BandsDialog
+from balancer_gui.ui.dialogs.combine_dialog import CombineDialog
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from balancer_gui.ui.dialogs.import_dialog import ImportDialog
 from balancer_gui.ui.dialogs.manual_dialog import ManualDialog
@@ -46,6 +48,9 @@ def most_bands(window, document):
 DIALOGS = {
     ApplyDialog: lambda window, document: ApplyDialog(window, document, True),
     BandsDialog: most_bands,
+    CombineDialog: lambda window, document: CombineDialog(
+        window, document, document.result, CombiningStart("history")
+    ),
     ExportDialog: largest_export,
     ImportDialog: lambda window, document: ImportDialog(
         window, document, document.table_input, document.recipe
