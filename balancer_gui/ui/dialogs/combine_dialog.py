@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 from ...edits import combining
 from ...edits.combining import CombiningStart, Trial
 from ...edits.placement import stage_at, with_fixed_target
+from ...engine.key_matches import NO_KEY_MATCHES
 from ...engine.other_tables import OtherTable
 from ...engine.recipes.spec import RecipeSpec, Step
 from ...engine.result import Result
@@ -171,7 +173,7 @@ class CombineDialog(Dialog):
 
     def _ask_for_files(self) -> None:
         if paths := ask_for_tables(self, self._document, tr("Choose the other table")):
-            table = self._new_table(stacked_input(paths), without_extension(paths[0]), None)
+            table = self._new_table(stacked_input(paths), Path(without_extension(paths[0])).name, None)
             self._choices.append((_title_of(table, True), _Choice(table, True)))
             self._choose(self._choices[-1][1])
 
@@ -342,7 +344,7 @@ class CombineDialog(Dialog):
                 self.days.setValue(days)
 
     def _show_trial(self, trial: Trial) -> None:
-        blocking = [note for note in trial.notes if note.blocks]
+        blocking = [note for note in trial.notes if note.blocks or note.kind == NO_KEY_MATCHES]
         shown = blocking[:1] or trial.notes[:3]
         self._say(Message.join([note.sentence for note in shown]), is_problem=bool(blocking))
         answers = [remedy for note in blocking[:1] for remedy in note.remedies]

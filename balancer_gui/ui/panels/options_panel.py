@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
@@ -277,7 +278,7 @@ class OptionsPanel(QWidget):
         index = document.selected_step
         if index is None or not (paths := ask_for_tables(self, document, tr("Choose the other table"))):
             return
-        name = name or table_name(without_extension(paths[0]), document.tables)
+        name = name or table_name(Path(without_extension(paths[0])).name, document.tables)
         options = {**document.recipe.steps[index].options, option.name: name}
         recipe = document.recipe.with_step_changed(index, options=options)
         change = Message("the change to {title!q}", title=option.title)
