@@ -109,6 +109,14 @@ def test_a_day_starts_in_the_columns_own_time_zone(as_text, payments):
     assert "whose 'paid' was on or after 2024-03-01" in text
 
 
+def test_with_several_time_zones_no_training_row_is_later_than_a_test_row(payments):
+    paid = payments["paid"].astype(str) + "+01:00"
+    paid[[0, 300]] = ["2024-02-29 20:00:00-05:00", "2024-03-01 05:00:00+09:00"]
+    result = run(payments.assign(paid=paid), hold_out=HoldOut(start="2024-03-01"))
+    assert set(result.first.test.ids) == {0, *range(240, 360)} - {300}
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("given", ["all.csv --test-from 2024-03-01", "jan.csv feb.csv --test-file mar.csv"])
 def test_evaluate_train_and_predict(given, payments, command):
     found = json.loads(command(f"evaluate {given} --model linear --repeats 1 --on-test --json").out)

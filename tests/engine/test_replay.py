@@ -65,7 +65,9 @@ def test_an_export_goes_back_to_its_source_text(fitted, tmp_path):
 
 def test_a_missing_or_unreadable_column_is_named(fitted):
     apply = fitted("size,y\n10,1.5\n20,2\n", "--step", "min_max")
-    assert "no column 'size'. Did you mean 'Size'?" in apply("Size,y\n1,2\n", status=1)[1]
+    assert "no column 'size'. Did you mean 'Sizes'?" in apply("Sizes,y\n1,2\n", status=1)[1]
+    assert "'Size' is read as the recipe's 'size'" in apply("Size,y\n1,2\n")[1]
+    assert "'Size' and 'SIZE' cannot be matched" in apply("Size,SIZE,y\n1,1,2\n", status=1)[1]
     assert "'size' contains text such as 'big'" in apply("size,y\nbig,2\n3,4\n5,6\n", status=1)[1]
 
 

@@ -1,4 +1,4 @@
-"""Makes the dates of a stack's column readable in one way, where its pieces put the day and month apart."""
+"""Makes the dates of a stack's column readable in one way, where its pieces write them differently."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,9 +6,14 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ....messages import Message, Note
 from ....numerics import arrow
+from ....numerics.cell_text import as_text
 from ...columns.dates.date_formats import day_of, depends_on_order, holds_dates, order_proven_by
+from ...columns.dates.number_dates import holds_number_dates, with_numbers_spelled_as_dates
 from ...settings import DateOrder
+from ...sheet import Cells
+from .decimal_marks import Part
 
 _DAY_AND_REST = r"(?s)^\s*(?P<day>\d\d?[-/.]\d\d?[-/.]\d{2,4})(?P<rest>.*)$"
 
@@ -30,6 +35,36 @@ def with_one_date_order(texts: Sequence[pa.Array]) -> list[pa.Array]:
     if len({order for own, order in zip(evidence, orders, strict=True) if own.spelling}) < 2:
         return list(texts)
     return [_as_iso(text, order) if order else text for text, order in zip(texts, orders, strict=True)]
+
+
+def with_numbers_as_dates(name: str, parts: list[Part], notes: list[Note]) -> list[Part]:
+    """Where one piece has dates, spell out another's numbers such as 20240131, or a spreadsheet's 45322."""
+    if not any(part.numbers and part.numbers.count for part in parts) or not any(map(_has_dates, parts)):
+        return parts
+    result = list(parts)
+    for at, part in enumerate(parts):
+        numbers = part.numbers
+        # The other pieces show that these are dates, as a fitting name would.
+        if (
+            numbers
+            and numbers.count
+            and not len(numbers.unparsed)
+            and holds_number_dates("date", numbers.values)
+        ):
+            result[at] = Part(part.piece, Cells(with_numbers_spelled_as_dates(as_text(numbers.values))))
+            template = Message(
+                "In column {columns} of {piece!q}, the numbers are read as dates, because other files have "
+                "dates there."
+            )
+            notes.append(Note.of("numbers_as_dates", template, columns=[name], piece=part.piece))
+    return result
+
+
+def _has_dates(part: Part) -> bool:
+    values = part.cells.values
+    if part.numbers or part.is_empty:
+        return False
+    return holds_dates(values) if arrow.is_text(values) else bool(pa.types.is_temporal(values.type))
 
 
 def _evidence_in(text: pa.Array) -> _Evidence:

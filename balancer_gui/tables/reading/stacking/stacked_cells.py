@@ -19,7 +19,7 @@ from ...columns.numbers import Numbers
 from ...settings import DecimalMark
 from ...sheet import Cells
 from .codebooks import combined_metadata, with_one_codebook
-from .date_orders import with_one_date_order
+from .date_orders import with_numbers_as_dates, with_one_date_order
 from .decimal_marks import Part
 
 _PLAIN_NUMBER = r"^-?[\d.,]*\d(?:[eE][+-]\d+)?$"
@@ -29,6 +29,7 @@ def stacked_cells(name: str, parts: list[Part], mark: DecimalMark) -> tuple[Cell
     """Numbers that stay text are written with `mark`."""
     notes: list[Note] = []
     parts = _with_flags_as_numbers(with_one_codebook(name, parts, notes))
+    parts = with_numbers_as_dates(name, parts, notes)
     filled = [part for part in parts if not part.is_empty] or parts[:1]
     metadata = combined_metadata([part.cells.metadata for part in filled])
     declared = _declared_kind([part.cells for part in filled])

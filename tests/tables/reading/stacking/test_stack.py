@@ -84,7 +84,9 @@ def save(frame, stem, rng, respell):
     return path
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize(
+    "seed", [*range(10), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(10, 100))]
+)
 def test_equals_pandas_concat(seed, tmp_path):
     rng = np.random.default_rng(seed)
     frames = [month(rng) for _ in range(rng.integers(2, 5))]
@@ -132,6 +134,11 @@ def test_early_days_follow_the_files_of_the_same_spelling(files):
     paths = files("d,y / 01/02/2024,a / 01/03/2024,b", "d,y / 02/28/2024,a", "d,y / 13.03.2024,a")
     assert days(stacked(*paths), "d") == ["2024-01-02", "2024-01-03", "2024-02-28", "2024-03-13"]
     assert cells(stacked(*paths[:2]), "d") == ["01/02/2024", "01/03/2024", "02/28/2024"]
+
+
+def test_numbers_beside_dates_are_dates(files):
+    result = stacked(*files("d,y / 2024-01-30,a", "d,y / 45322,a / 45323,b", "d,y / 20240202,a"))
+    assert cells(result, "d") == ["2024-01-30", "2024-01-31", "2024-02-01", "2024-02-02"]
 
 
 def test_early_days_of_another_spelling_are_asked_about(files):
