@@ -4,18 +4,24 @@ A recipe has such a table's name and how to read it. Its file is given anew each
 """
 
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import partial
+from contextvars import copy_context
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, partial
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from ..api.context import Context
 from ..batches.batch import Batch, Column
-from ..messages import Message, Note, Refusal, Remedy, command_line
-from ..numerics.progress import Progress
+from ..messages import Message, Note, Refusal, Remedy, command_line, merged
+from ..numerics import arrow
+from ..numerics.arrays import Floats
+from ..numerics.parallel import thread_count
+from ..numerics.progress import Cancelled, Progress
 from ..tables.formats import Formats
 from ..tables.reading.table_input import TableInput
 from ..tables.settings import Reading, SavedColumn, TableSettings
@@ -47,6 +53,65 @@ class Readable(Protocol):
 
 TableFiles: TypeAlias = Mapping[str, Readable]
 NO_FILES: TableFiles = MappingProxyType({})
+
+
+@dataclass(frozen=True, eq=False)
+class _ReadAhead:
+    """This is a table whose file another thread has begun to read."""
+
+    given: Readable
+    reading: Reading
+    sheet: Future[Sheet]
+    shares: deque[float]
+
+    @property
+    def paths(self) -> Sequence[Path]:
+        return self.given.paths
+
+    def read(self, reading: Reading, progress: Progress, formats: Formats) -> Sheet:
+        if reading != self.reading:
+            return self.given.read(reading, progress, formats)
+        while not wait([self.sheet], timeout=0.1).done:
+            progress(self.shares[-1])
+        return self.sheet.result()
+
+
+@contextmanager
+def reading_ahead(files: TableFiles, recipe: RecipeSpec, formats: Formats) -> Iterator[TableFiles]:
+    """Read CSV files while the main table is read. Format plugins need not be safe on threads."""
+    stop = threading.Event()
+
+    def started(name: str, given: Readable) -> Readable:
+        is_text = all(path.suffix.lower() in (".csv", ".tsv") and path.is_file() for path in given.paths)
+        if thread_count() == 1 or not is_text or name not in recipe.tables:
+            return given
+        shares = deque([0.0], 1)
+
+        def report(share: float, _label: object) -> None:
+            if stop.is_set():
+                raise Cancelled
+            shares.append(share)
+
+        reading = recipe.tables[name].reading
+        sheet = pool.submit(copy_context().run, given.read, reading, Progress(report), formats)
+        return _ReadAhead(given, reading, sheet, shares)
+
+    with ThreadPoolExecutor(1, "balancer-part") as pool:
+        try:
+            yield {name: started(name, given) for name, given in files.items()}
+        finally:
+            stop.set()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _OtherColumn(Column):
+    """Its refusal to give numbers names its table."""
+
+    _read_numbers: Callable[[], Floats]
+
+    @cached_property
+    def numbers(self) -> Floats:
+        return self._read_numbers()
 
 
 class OtherTable:
@@ -96,9 +161,6 @@ class OtherTable:
     def batch(self, context: Context, steps: Sequence[FittedStep] = ()) -> Batch:
         """Return all its columns, after these steps. It stays one object, so a method may cache by it."""
         stage = self.read(Progress(lambda share, _label: context.progress(share / 2)))
-        for note in self._notes:
-            if note.level == "warning" and not note.columns:
-                context.warn(Note.plain(Message(_IN_TABLE, name=self.name, text=note.message), "warning"))
         with self._lock, self._naming_the_table():
             if self._batch is None or self._batch[0] != tuple(steps):
                 for step in steps:
@@ -113,14 +175,29 @@ class OtherTable:
                 self._batch = (tuple(steps), Batch(len(stage.real), tuple(columns.values()), columns))
             return self._batch[1]
 
+    @property
+    def notes(self) -> list[Note]:
+        """Return its warnings and merged spellings, but none about columns that no step has read."""
+        return [
+            self._about_table(note)
+            for note in merged(
+                note
+                for note in self._notes
+                if (note.level == "warning" or note.kind == "spellings_merged")
+                and self._used.issuperset(note.columns)
+            )
+        ]
+
     def settings_to_save(self, with_labels: bool) -> TableSettings:
         """Add how the columns that steps used were read, in case next month's file does not show it."""
         found = dict(self.settings.found)
         for name, column in self.stage.columns.items() if self.stage else ():
             if name in self._used:
                 cells = column.base
+                is_text = arrow.is_text(cells.values) and cells.values.null_count < len(cells.values)
                 has_labels = with_labels and column.kind == "category" and not column.holds_numbers
                 found[name] = SavedColumn(
+                    kind=column.kind if is_text and column.kind in ("category", "text") else None,
                     decimal=cells.decimal,
                     dates=cells.date_order.used if cells.date_order else None,
                     labels=column.levels.names if has_labels and len(column.levels) <= _MOST_LABELS else (),
@@ -145,8 +222,19 @@ class OtherTable:
             except Refusal as refusal:
                 raise _with_date_orders(refusal, name) from None
 
+        def numbers() -> Floats:
+            try:
+                return column.numbers
+            except Refusal:  # A note on reading may say which cells are text, and offer a remedy.
+                for note in self._notes:
+                    if note.kind == "text_among_numbers" and name in note.columns:
+                        raise Unsettled(replace(note, level="question")) from None
+                raise
+
         cells = partial(checked, lambda: column.cells)
-        return replace(column, _cells=cells, _numbers=None, _levels=None, _dates=partial(checked, dates))
+        views = {"_cells": cells, "_numbers": None, "_levels": None, "_dates": partial(checked, dates)}
+        given = {field.name: getattr(column, field.name) for field in fields(column)}
+        return _OtherColumn(**given | views, _read_numbers=partial(checked, numbers))
 
     @contextmanager
     def _naming_the_table(self) -> Iterator[None]:
@@ -156,18 +244,19 @@ class OtherTable:
         except _AboutOtherTable:
             raise
         except Refusal as refusal:
-            own = refusal.note if isinstance(refusal, Unsettled) else None
-            remedies = [
-                Remedy(remedy.label, partial(self._remedied, remedy), self._as_table_option(remedy.flag))
-                for remedy in (own.remedies if own else ())
-            ]
-            flag = "" if remedies else self._as_table_option(str(own.flag if own else refusal.flag))
-            level = own.level if own else "error"
-            text = refusal.message
-            note = Note.of(
-                refusal.kind, _IN_TABLE, level, remedies=remedies, flag=flag, name=self.name, text=text
-            )
-            raise _AboutOtherTable(note) from None
+            plain = Note.of(refusal.kind, "{text}", "error", flag=refusal.flag, text=refusal.message)
+            note = refusal.note if isinstance(refusal, Unsettled) else plain
+            raise _AboutOtherTable(self._about_table(note)) from None
+
+    def _about_table(self, note: Note) -> Note:
+        remedies = [
+            Remedy(remedy.label, partial(self._remedied, remedy), self._as_table_option(remedy.flag))
+            for remedy in note.remedies
+        ]
+        flag = "" if remedies else self._as_table_option(str(note.flag))
+        return Note.of(
+            note.kind, _IN_TABLE, note.level, remedies=remedies, flag=flag, name=self.name, text=note.message
+        )
 
     def _remedied(self, remedy: Remedy, recipe: RecipeSpec) -> RecipeSpec:
         return recipe.with_table(self.name, remedy.edit(self.settings))
