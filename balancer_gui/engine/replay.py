@@ -6,6 +6,7 @@ It warns of absent or unknown columns, and of values outside the range that the 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -252,7 +253,7 @@ class Replay:
         except Question as question:
             answers = [answer for answer in question.answers if not answer.method]
             remedies = [answer_remedy(answer, step.number - 1, is_saved=True) for answer in answers]
-            values = {"why": question.message, "step_number": step.number}
+            values: dict[str, Any] = {"why": question.message, "step_number": step.number}
             note = Note.of(
                 question.kind, "{why}", "question", remedies=remedies, flag=question.flag, **values
             )

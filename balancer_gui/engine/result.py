@@ -72,6 +72,11 @@ class Result:
         others = (path for table in self.opened.tables.values() for path in table.given.paths)
         return [*self.source.paths, *others]
 
+    @property
+    def made_from(self) -> tuple[object, ...]:
+        """This is equal for two results of one recipe on the same open files."""
+        return self.source, self.recipe, {name: table.given for name, table in self.opened.tables.items()}
+
     @cached_property
     def notes(self) -> tuple[Note, ...]:
         """Return the notes that every interface shows, in the order in which things happened."""

@@ -106,7 +106,9 @@ def tool_button(picture: str, name: Text, clicked: Callable[[], object] | None =
 
 def day_box(name: Text) -> QDateEdit:
     """Return a box for a date, written with the year first so that no locale can misread it."""
-    box = named(QDateEdit(calendarPopup=True, keyboardTracking=False), name)
+    box = named(QDateEdit(), name)
+    box.setCalendarPopup(True)
+    box.setKeyboardTracking(False)
     box.setDisplayFormat("yyyy-MM-dd")
     return box
 

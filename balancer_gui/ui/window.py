@@ -23,6 +23,7 @@ from ..edits.combining import CombiningStart
 from ..formulas.grammar import parse
 from ..messages import Message, tr
 from ..numerics.progress import Progress
+from ..tables.settings import ALL_SHEETS
 from .actions.background_writer import BackgroundWriter
 from .actions.crash_recovery import CrashRecovery
 from .actions.export_actions import ExportActions
@@ -210,7 +211,8 @@ class Window(QMainWindow):
         if (table_input := self.document.table_input) is not None:
             work = self.kept_work.present
             source = self.document.result.source if self.document.result else None
-            sheet = f" ({source.sheet})" if source and len(source.sheets) > 1 else ""
+            is_one_of_several = source and len(source.sheets) > 1 and source.sheet != ALL_SHEETS
+            sheet = f" ({source.sheet})" if source and is_one_of_several else ""
             recipe = f" – {work.recipe_file.name}" if work and work.recipe_file else ""
             # Qt shows its mark for unsaved changes at [*], so a name that holds those characters is escaped.
             names = f"{table_input.name}{sheet}{recipe}".replace("[*]", "[*][*]")

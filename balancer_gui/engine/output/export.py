@@ -200,7 +200,8 @@ def _steps_sheet(result: Result) -> Output:
     """Describe what was done to the table. Like all that is exported, this is in English."""
     source = result.source
     sheet = f", sheet {in_quotes(source.sheet)}" if source.sheet and len(source.sheets) > 1 else ""
-    steps = [(result.opened, f"Open {in_quotes(source.name)}{sheet}")]
+    opened = ", ".join(map(in_quotes, source.stacked)) or in_quotes(source.name) + sheet
+    steps = [(result.opened, f"Open {opened}")]
     steps += [(outcome.after, _step_in_words(outcome)) for outcome in result.outcomes if outcome.step]
     if count := len(result.first.test):
         earlier = sum(outcome.step is not None for outcome in result.outcomes[: result.head])

@@ -7,7 +7,7 @@ it is, resamplers leave it alone, and nothing is joined until an export or a sec
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -22,9 +22,6 @@ from .block import Block
 from .lineage import Lineage
 from .resampler_input import ResamplerInput
 from .schema import BaseCells, Classes, StageColumn
-
-if TYPE_CHECKING:
-    from ..other_tables import OtherTable
 
 Part: TypeAlias = Literal["real", "new", "test", "removed"]
 PARTS: tuple[Part, ...] = ("real", "new", "test", "removed")
@@ -44,8 +41,8 @@ class Stage:
     lineage: Lineage
     classes_fixed: bool = False
     """The hold-out and the folds have been drawn by class, so no step may change a row's class."""
-    tables: Mapping[str, "OtherTable"] = field(default_factory=dict)
-    """Steps may take columns from these."""
+    tables: Mapping[str, Any] = field(default_factory=dict)
+    """Steps may take columns from these. Each is an `OtherTable`, which itself holds a stage."""
     groups_of: Callable[[Block], Ints] | None = None
     """Once the rows are split, this numbers the groups of real rows that any further split keeps together."""
 

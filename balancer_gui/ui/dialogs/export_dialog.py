@@ -19,6 +19,7 @@ from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...messages import Message, Refusal, Text, tr
 from ...tables.formats import PluginFormat, extension, without_extension, writable
+from ...tables.settings import ALL_SHEETS
 from ...tables.writing import Dialect
 from ..searching import Picker
 from ..state.document import Document
@@ -195,7 +196,7 @@ class ExportDialog(AnswerDialog):
         cautions = [note.message for note in usage_notes(self._result, settings.extras)]
         if self.to_train.isChecked() and settings.extras.provenance and len(self._result.last.new):
             cautions.append(_MARKS_REVEAL_THE_CLASS)
-        if len(self._result.source.sheets) > 1:
+        if len(self._result.source.sheets) > 1 and self._result.source.sheet != ALL_SHEETS:
             cautions.append(Message("Only the sheet {name!q} is exported.", name=self._result.source.sheet))
         self.cautions.setText("\n".join(map(str, cautions)))
         self.cautions.setVisible(bool(cautions))

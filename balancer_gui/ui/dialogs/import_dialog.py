@@ -16,7 +16,7 @@ from ...tables.code_pages import CODE_PAGES
 from ...tables.formats import Formats
 from ...tables.reading.decoding import WrongEncoding
 from ...tables.reading.table_input import TableInput
-from ...tables.settings import ALL_SHEETS, NO_MARK, Reading, TableSettings
+from ...tables.settings import NO_MARK, Reading, TableSettings
 from ...tables.sheet import Source
 from ...tables.table import TableMaker
 from ..grids import ReadOnlyTable
@@ -146,9 +146,7 @@ class ImportDialog(AnswerDialog):
             self._offer_encodings(preview.word)
         if (source := preview.source) is None:
             return
-        self.sheet.offer(
-            sheet_choices(source.sheets), ALL_SHEETS if reading.sheet == ALL_SHEETS else source.sheet
-        )
+        self.sheet.offer(sheet_choices(source.sheets), source.sheet)
         self._form.setRowVisible(self.sheet, bool(source.sheets))
         for picker in (self.separator, self.quote, self.escape):
             picker.setEnabled(source.format in ("csv", "tsv") and source.encoding is not None)

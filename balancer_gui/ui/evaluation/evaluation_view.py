@@ -62,7 +62,7 @@ class EvaluationView(QWidget):
         """This is None for a kept answer, which has only sentences and tables."""
         self._kept: KeptAnswer | None = None
         self._kept_answers = KeptAnswers(self, document)
-        self._scored: tuple[object, object] = (None, None)
+        self._scored: tuple[object, ...] = (None, None)
         """These are the source and the recipe that the scores on show were made from."""
         self._test: FinalTest | None = None
         self._run_again: Callable[[], None] = partial(self.start, False)
@@ -109,7 +109,7 @@ class EvaluationView(QWidget):
         return self.pages.evaluation if self.verdict else None
 
     def for_result(self, result: Result) -> tuple[Evaluation | None, FinalTest | None]:
-        is_current = self._scored == (result.source, result.recipe) and self.evaluation is not None
+        is_current = self._scored == result.made_from and self.evaluation is not None
         return (self.evaluation, self._test) if is_current else (None, None)
 
     def start(self, compare: bool, on_test: bool = False) -> None:
@@ -193,7 +193,7 @@ class EvaluationView(QWidget):
         settings = self.controls.settings_for(result)
         # Other models have their defaults, so the selected one matters only if it has options.
         options = settings.model_options and (settings.model, settings.model_options)
-        inputs = (result.source, result.recipe, catalogue, options)
+        inputs = (result.made_from, catalogue, options)
         if self.models.comparison is not None and inputs == self._models_scored:
             self._show_models(result, inputs, self.models.comparison)
             return
@@ -230,7 +230,7 @@ class EvaluationView(QWidget):
         weighted = bool(
             advice and advice.action == "weights" and _is_adopted(advice.candidate, result.recipe)
         )
-        inputs = (result.source, result.recipe, catalogue, settings, weighted)
+        inputs = (result.made_from, catalogue, settings, weighted)
 
         def work(progress: Progress) -> Trained | Note:
             try:
@@ -277,7 +277,7 @@ class EvaluationView(QWidget):
         self._shows_models = False
         self._kept = None
         self._test = test or (earlier if earlier and earlier.evaluation.model == evaluation.model else None)
-        self._scored = (result.source, result.recipe)
+        self._scored = result.made_from
         answer = Answer.of(evaluation, self.verdict, self._test)
         self._kept_answers.keep(answer, result.recipe, evaluation.settings)
         self.pages.final_test.count_use(result, test)
@@ -342,7 +342,7 @@ class EvaluationView(QWidget):
             self.stale.setText(str(self._why_outdated(self._kept)))
         elif result is not None and self.evaluation is not None and self.verdict is not None:
             self._refresh_verdict(result, self.evaluation, self.verdict)
-        is_current = result is not None and self._models_scored[:2] == (result.source, result.recipe)
+        is_current = result is not None and self._models_scored[:1] == (result.made_from,)
         self.models.follow(self.model.model, "" if is_current else _RECIPE_CHANGED)
         self._show_parts()
 

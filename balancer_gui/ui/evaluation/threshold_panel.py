@@ -44,7 +44,8 @@ class ThresholdPanel(QWidget):
         self._rows_per_month = 0.0
         self._per_month_title = label(tr("Rows to flag a month:"))
         self._per_month_title.setIndent(22)
-        self.per_month = named(QSpinBox(minimum=1, keyboardTracking=False), tr("Rows to flag a month"))
+        self.per_month = named(QSpinBox(minimum=1), tr("Rows to flag a month"))
+        self.per_month.setKeyboardTracking(False)
         self.counts = [label(style="figure") for _ in range(3)]
         self._dots = _ThousandRows()
         goals = QGridLayout()

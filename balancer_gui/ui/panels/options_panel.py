@@ -166,7 +166,7 @@ class OptionsPanel(QWidget):
         )
         for name, editor in self.editors.items():
             if isinstance(editor, OtherColumns):
-                editor.follow_other(other and other.stage)
+                editor.follow_other(other.stage if other else None)
             if outcome:
                 editor.follow(outcome.before, self._default_columns if step.columns is None else step.columns)
             editor.display(values[name], outcome)

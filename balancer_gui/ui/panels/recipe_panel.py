@@ -17,7 +17,6 @@ from ...engine.plugins.method_search import Section
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...messages import Message, tr
-from ...tables.settings import ALL_SHEETS
 from ..searching import Picker
 from ..state.document import Document
 from ..titles import sheet_choices
@@ -88,8 +87,7 @@ class RecipePanel(QWidget):
             return
         source = result.source
         self._form.setRowVisible(self.sheet, len(source.sheets) > 1)
-        is_stacked = result.recipe.reading.sheet == ALL_SHEETS
-        self.sheet.offer(sheet_choices(source.sheets), ALL_SHEETS if is_stacked else source.sheet)
+        self.sheet.offer(sheet_choices(source.sheets), source.sheet)
         table = result.opened
         made = _target_made_by_a_step(result)
         if made is None:

@@ -20,6 +20,7 @@ from ...evaluation.answer import Answer
 from ...evaluation.evaluate import EvaluationSettings
 from ...evaluation.model_choice import models_for
 from ...messages import Refusal, tr
+from ...tables.reading.table_input import TableInput
 from ...tables.writing.atomic_files import atomic_write
 from ..workers import Worker
 from .document import Document
@@ -69,11 +70,21 @@ class KeptAnswers(QObject):
         """These are the answers that this window has shown. A pasted table's answer is kept only here."""
         self._key = ""
         self._file: Path | None = None
-        self.file_stamp = ""
-        """This is the stamp that the open table's file had when it was read."""
+        self._stamps: dict[TableInput, str] = {}
+        """These are the stamps that the open files had when they were first shown."""
         document.opened.connect(self._look_for_answer)
+        document.result_changed.connect(lambda: self.file_stamp)
         if document.result is not None:  # A table given on the command line opens before the tabs exist.
             self._look_for_answer()
+
+    @property
+    def file_stamp(self) -> str:
+        """Return a text that differs if the table or any of its other tables is another version."""
+        inputs = filter(None, [self._document.table_input, *self._document.tables.values()])
+        self._stamps = {
+            given: self._stamps.get(given) or " ".join(map(file_stamp, given.paths)) for given in inputs
+        }
+        return " ".join(self._stamps.values())
 
     def keep(self, answer: Answer, recipe: RecipeSpec, settings: EvaluationSettings) -> None:
         """Keep this as the open table's answer."""
@@ -92,7 +103,6 @@ class KeptAnswers(QObject):
         assert result is not None
         self._key = _digest([table_input.key, result.source.sheet])
         self._file = table_input.path and work_folder() / f"{self._key}.scores"
-        self.file_stamp = file_stamp(table_input.path) if table_input.path else ""
         catalogue = self._document.plugins.catalogue
         find = partial(_find, self._latest.get(self._key), self._file, catalogue)
         self._reader.cancel()
