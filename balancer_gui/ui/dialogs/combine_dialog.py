@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 from ...edits import combining
 from ...edits.combining import CombiningStart, Trial
 from ...edits.placement import stage_at, with_fixed_target
+from ...engine.key_matches import NO_KEY_MATCHES
 from ...engine.other_tables import OtherTable
 from ...engine.recipes.spec import RecipeSpec, Step
 from ...engine.result import Result
@@ -87,16 +89,18 @@ class CombineDialog(Dialog):
         self.key = Picker(tr("Key in this table"), lambda name: self._change_key(key=[name]))
         self.other_key = Picker(tr("Key in the other table"), lambda name: self._change_key(other_key=[name]))
         self._equals = label("=")
+        self._equals.setFixedWidth(self._equals.sizeHint().width())
         self.time = Picker(tr("Use only rows before"), self._change_time, letters=20)
         self.before = day_box(tr("Fixed date"))
         self.before.dateChanged.connect(lambda day: self._change(before=day.toPython().isoformat()))
         self.other_time = Picker(tr("Date in the other table"), lambda name: self._change(other_time=name))
         self.limit_days = QCheckBox(tr("Only the last days:"))
-        self.days = named(QSpinBox(minimum=1, maximum=36500, keyboardTracking=False), tr("Number of days"))
+        self.days = named(QSpinBox(minimum=1, maximum=36500), tr("Number of days"))
+        self.days.setKeyboardTracking(False)
         self.days.setValue(90)
         self.limit_days.clicked.connect(self._change_days)
         self.days.valueChanged.connect(self._change_days)
-        self.ticks = TickList(tr("Columns to add"), 6)
+        self.ticks = TickList(tr("Columns to add"), 7)
         self.ticks.ticked.connect(lambda names: self._change(**{self._ticked_option: list(names)}))
         self._rows = {
             "key": as_widget(row(self.key, self._equals, self.other_key)),
@@ -170,7 +174,7 @@ class CombineDialog(Dialog):
 
     def _ask_for_files(self) -> None:
         if paths := ask_for_tables(self, self._document, tr("Choose the other table")):
-            table = self._new_table(stacked_input(paths), without_extension(paths[0]), None)
+            table = self._new_table(stacked_input(paths), Path(without_extension(paths[0])).name, None)
             self._choices.append((_title_of(table, True), _Choice(table, True)))
             self._choose(self._choices[-1][1])
 
@@ -341,7 +345,7 @@ class CombineDialog(Dialog):
                 self.days.setValue(days)
 
     def _show_trial(self, trial: Trial) -> None:
-        blocking = [note for note in trial.notes if note.blocks]
+        blocking = [note for note in trial.notes if note.blocks or note.kind == NO_KEY_MATCHES]
         shown = blocking[:1] or trial.notes[:3]
         self._say(Message.join([note.sentence for note in shown]), is_problem=bool(blocking))
         answers = [remedy for note in blocking[:1] for remedy in note.remedies]
