@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -43,7 +44,7 @@ class KeyMatches:
 def _notes(table: str, count: _Count, fewest_to_doubt: int) -> Iterator[Note]:
     if not count.rows:
         return
-    values = {"table": table, "count": count.rows - count.matched, "examples": count.examples}
+    values: dict[str, Any] = {"table": table, "count": count.rows - count.matched, "examples": count.examples}
     if not count.matched and count.rows >= fewest_to_doubt:
         template = Message(
             "No row has a match in the table {table!q}, which has no keys such as {examples!q}. "

@@ -232,9 +232,9 @@ class OtherTable:
                 raise
 
         cells = partial(checked, lambda: column.cells)
-        views = {"_cells": cells, "_numbers": None, "_levels": None, "_dates": partial(checked, dates)}
-        given = {field.name: getattr(column, field.name) for field in fields(column)}
-        return _OtherColumn(**given | views, _read_numbers=partial(checked, numbers))
+        lazy = replace(column, _cells=cells, _numbers=None, _levels=None, _dates=partial(checked, dates))
+        given = {field.name: getattr(lazy, field.name) for field in fields(lazy)}
+        return _OtherColumn(**given, _read_numbers=partial(checked, numbers))
 
     @contextmanager
     def _naming_the_table(self) -> Iterator[None]:

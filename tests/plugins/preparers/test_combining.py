@@ -236,6 +236,12 @@ def test_a_row_in_both_tables_counts_once_however_its_last_digit_was_read():
     assert got.iloc[3].tolist() == [3, 0.7]
 
 
+@pytest.mark.parametrize(("key", "counts"), [("C17", [1, 0]), ("DE", [1, 1])])
+def test_na_is_a_missing_id_but_may_be_a_country(key, counts):
+    rows = pd.DataFrame({"k": [key, "NA"]})
+    assert added(rows, summarise(), t=rows)["t_count"].tolist() == counts
+
+
 def test_history_asks_about_its_own_similar_keys():
     rows = pd.DataFrame({"k": ["ab1", "AB1", "c2", "d3", "e4"], "at": pd.date_range(START, periods=5)})
     history = step("history", key=["k"], time="at")

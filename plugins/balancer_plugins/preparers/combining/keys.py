@@ -25,6 +25,7 @@ SimilarKeys = Annotated[
 ]
 NO_KEY = -1
 _TEXT = pa.large_string()
+_MISSING_WORDS = ("na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?", "-", ".")
 _SPACES = (" ", "\N{NO-BREAK SPACE}", "\t")
 
 
@@ -115,9 +116,20 @@ def _coded_key(column: Column, as_dates: bool) -> Coded:
     plain = text
     if pc.ends_with(text, ".0").true_count:
         plain = pc.replace_substring_regex(text, r"^(-?\d+)\.0$", r"\1")
-    if (is_blank := pc.equal(pc.utf8_trim_whitespace(text), "")).true_count:
-        plain = pc.if_else(is_blank, None, plain)
+    if (is_missing := _missing_among(text)).true_count:
+        plain = pc.if_else(is_missing, None, plain)
     return Coded(coded.codes, text) if plain is text else coded.with_values(plain)
+
+
+def _missing_among(keys: pa.Array) -> pa.Array:
+    """Find blanks, and words such as NA among IDs with digits. Among other codes, NA may be Namibia."""
+    trimmed = pc.utf8_trim_whitespace(keys)
+    is_blank = pc.equal(trimmed, "")
+    is_missing = pc.or_(is_blank, pc.is_in(pc.ascii_lower(trimmed), pa.array(_MISSING_WORDS, _TEXT)))
+    if is_missing.true_count == is_blank.true_count:
+        return is_blank
+    are_ids = pc.all(pc.match_substring_regex(keys.filter(pc.invert(is_missing)), r"\d")).as_py()
+    return is_missing if are_ids else is_blank
 
 
 def _coded_floats(name: str, cells: pa.Array) -> Coded:
