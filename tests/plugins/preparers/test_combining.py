@@ -165,6 +165,14 @@ def test_no_later_or_unrelated_event_changes_a_row_in_its_last_bit(method, seed)
     pd.testing.assert_frame_equal(after[is_watched], before[is_watched], check_exact=True, check_dtype=False)
 
 
+def test_days_stored_as_midnights_stay_days_when_a_later_event_has_a_time():
+    rows = pd.DataFrame({"k": [1], "at": pd.to_datetime(["2024-03-02 15:00"])})
+    times = pd.to_datetime(["2024-03-01 00:00", "2024-03-02 00:00", "2024-03-09 10:30"])
+    for count in (2, 3):
+        other = pd.DataFrame({"k": 1, "at": times[:count]})
+        assert added(rows, summarise(time="at"), t=other)["t_count"].tolist() == [1]
+
+
 def test_sums_lose_no_digits_and_keep_infinities_to_their_windows():
     values = [1e18, 0.1, 0.2, -1e18, 5e-324, np.inf, 0.3, -np.inf, 0.7, 1e-200, 2.5, 1.5, 0.5]
     rows = pd.DataFrame({"k": 1, "at": START + pd.to_timedelta(range(len(values)), "D"), "x": values})

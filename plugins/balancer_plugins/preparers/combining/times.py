@@ -55,7 +55,7 @@ class Times:
         offsets = None if zones is None or zones.null_count == len(zones) else _microseconds(zones)
         if offsets is not None and getattr(dates.type, "tz", None):
             local = local + offsets
-        is_day = _days_among(column.cells, local)
+        is_day = _days_among(column.cells, local, is_missing)
         if offsets is not None and is_day.all() and np.ptp(offsets[~is_missing]):
             offsets = None  # With summer time, these days do not all have 24 hours.
         lacks_some_zones = offsets is not None and zones is not None and zones.null_count > dates.null_count
@@ -118,13 +118,18 @@ def _microseconds(values: pa.Array) -> Ints:
     return counts // 1000 if unit == "ns" else counts if unit == "us" else counts * _MICROSECONDS[unit]
 
 
-def _days_among(cells: pa.Array, local: Ints) -> Any:
-    """Find the cells that give only a day. Many programs store a column of days as their midnights."""
+def _days_among(cells: pa.Array, local: Ints, is_missing: NDArray[np.bool_]) -> Any:
+    """Find the cells that give only a day. Many programs store a column of days as their midnights.
+
+    Such days stay days if times of day follow later, so that a later event does not change them.
+    """
     is_midnight = local // DAY * DAY == local  # This is quicker than a remainder.
-    if is_midnight.all():
+    if is_midnight.all() or not is_midnight.any():
         return is_midnight
-    if is_midnight.any() and (pa.types.is_large_string(cells.type) or pa.types.is_string(cells.type)):
+    is_day = ~is_missing & (local < local.min(where=~is_midnight, initial=np.iinfo(np.int64).max))
+    if not is_day.any() or not np.ptp(local[is_day]):  # Times of day may well start at one midnight.
+        is_day = np.zeros(len(local), bool)
+    if pa.types.is_large_string(cells.type) or pa.types.is_string(cells.type):
         has_clock = pc.match_substring(cells.take(np.flatnonzero(is_midnight)), ":").fill_null(False)
-        is_midnight[is_midnight] = ~np.asarray(has_clock)
-        return is_midnight
-    return np.zeros(len(local), bool)
+        is_day[is_midnight] |= ~np.asarray(has_clock)
+    return is_day
