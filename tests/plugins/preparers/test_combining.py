@@ -166,11 +166,11 @@ def test_no_later_or_unrelated_event_changes_a_row_in_its_last_bit(method, seed)
 
 
 def test_days_stored_as_midnights_stay_days_when_a_later_event_has_a_time():
-    rows = pd.DataFrame({"k": [1], "at": pd.to_datetime(["2024-03-02 15:00"])})
-    times = pd.to_datetime(["2024-03-01 00:00", "2024-03-02 00:00", "2024-03-09 10:30"])
-    for count in (2, 3):
+    rows = pd.DataFrame({"k": [1], "at": pd.to_datetime(["2024-03-05 15:00"])})
+    times = [*pd.date_range("2024-03-01", periods=5), pd.Timestamp("2024-03-09 10:30")]
+    for count in (5, 6):
         other = pd.DataFrame({"k": 1, "at": times[:count]})
-        assert added(rows, summarise(time="at"), t=other)["t_count"].tolist() == [1]
+        assert added(rows, summarise(time="at"), t=other)["t_count"].tolist() == [4]
 
 
 def test_sums_lose_no_digits_and_keep_infinities_to_their_windows():

@@ -24,6 +24,8 @@ TimeZone = Annotated[
     ),
 ]
 DAY = 86_400 * 10**6
+_FEWEST_DAYS = 5
+"""Times of day may start with fewer midnights by chance."""
 _MICROSECONDS = {"s": 10**6, "ms": 1000, "us": 1}
 
 
@@ -127,7 +129,7 @@ def _days_among(cells: pa.Array, local: Ints, is_missing: NDArray[np.bool_]) -> 
     if is_midnight.all() or not is_midnight.any():
         return is_midnight
     is_day = ~is_missing & (local < local.min(where=~is_midnight, initial=np.iinfo(np.int64).max))
-    if not is_day.any() or not np.ptp(local[is_day]):  # Times of day may well start at one midnight.
+    if len(np.unique(local[is_day])) < _FEWEST_DAYS:
         is_day = np.zeros(len(local), bool)
     if pa.types.is_large_string(cells.type) or pa.types.is_string(cells.type):
         has_clock = pc.match_substring(cells.take(np.flatnonzero(is_midnight)), ":").fill_null(False)
