@@ -31,6 +31,11 @@ def desk(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("members.csv", "new-members.csv"):
         shutil.copy(GYM, name)
+    gym = pd.read_csv(GYM)
+    gym[:100].to_csv("jan.csv", index=False)
+    gym[100:200].to_csv("feb.csv", index=False)
+    gym[200:300].to_excel("mar.xlsx", index=False, engine="xlsxwriter")
+    shutil.copy("mar.xlsx", "year.xlsx")
     payments = TICKETS.set_axis(["card", "paid_at", "amount", "fraud"], axis=1)
     tables = {"customers": CUSTOMERS, "new-customers": CUSTOMERS, "plans": PLANS, "tickets": TICKETS}
     for name, table in (tables | {"payments": payments[:400], "new-payments": payments[400:]}).items():

@@ -91,8 +91,9 @@ class Sheet:
 
     def row_at(self, position: int) -> int | Message:
         """Return what follows the word 'row' in a note: its number, and in a stack also its file."""
+        number = int(self.file_rows[position])
         for name, rows in self.pieces:
             if position < len(rows):
-                return Message("{row:d} of {name!q}", row=int(rows[position]), name=name)
+                return Message("{row:d} of {name!q}", row=int(rows[position]), name=name, in_stack=number)
             position -= len(rows)
-        return int(self.file_rows[position])
+        return number

@@ -130,7 +130,7 @@ class Workspace(QWidget):
         self.scatter.fold.setVisible(self.plots.currentWidget() is self.scatter)
         self.banner.setVisible(self._shows_rows())
         # An evaluation's results need the space, and show their own warnings.
-        shows_answer = self.tabs.currentWidget() is self.evaluation and self.evaluation.verdict is not None
+        shows_answer = self.tabs.currentWidget() is self.evaluation and self.evaluation.has_results
         self.notes.setHidden(shows_answer)
 
     def _show_cells(self, name: str) -> None:

@@ -135,7 +135,14 @@ def rows_named_by(note: Note, stage: Stage) -> Ints:
     named = note.values.get("cells") or note.values.get("rows") or ShortList.of([note.values.get("row")])
     if note.step or len(note.columns) != 1 or not isinstance(named, ShortList):
         return np.empty(0, np.intp)
-    numbers = [item.values["row"] if isinstance(item, Message) else item for item in named.first if item]
+    numbers = [_row_number(item) for item in named.first if item]
     file_rows = stage.lineage.file_rows
     places = np.searchsorted(file_rows, numbers).clip(max=len(file_rows) - 1)
     return places[file_rows[places] == numbers]
+
+
+def _row_number(named: Message | str | int) -> int:
+    """In a stack, a note gives a row's number in its own file, but the table counts on."""
+    while isinstance(named, Message):
+        named = named.values.get("in_stack") or named.values["row"]
+    return int(named)

@@ -144,6 +144,8 @@ def assert_one_answer(seed, analyst, balancer, tmp_path, monkeypatch):
     applied = read(tmp_path / "whole.csv")
     ran = pd.concat([read(tmp_path / name) for name in files])
     real = ran[ran["_origin"] == "real"]
+    if any(step.method == "target_encode" for step in recipe.steps):  # Training rows get out-of-fold rates.
+        real = read(tmp_path / files[-1]) if recipe.hold_out else real[:0]
     assert_same_cells(applied.iloc[real["_row"].astype(int) - 2], real.iloc[:, :-4])
 
     frame = pd.read_csv(source)

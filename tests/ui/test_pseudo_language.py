@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from balancer_gui import languages
+from balancer_gui.edits.combining import COMBINING_METHODS
 from balancer_gui.ui.application import qt_translator
 from tests import pseudo_language
 from tests.pseudo_language import english_words, greek_table
@@ -155,7 +156,11 @@ def reader(qapp, start, monkeypatch, tmp_path):
 
 
 def add(analyst, method):
-    analyst.space.recipe.menu.picked.emit(analyst.document.plugins.catalogue.entries[method])
+    entry = analyst.document.plugins.catalogue.entries[method]
+    if method in COMBINING_METHODS:  # The list would open their dialog.
+        analyst.document.add_step(entry.step(), entry.title)
+    else:
+        analyst.space.recipe.menu.picked.emit(entry)
     analyst.settle()
 
 

@@ -245,6 +245,15 @@ def test_files_with_other_columns_are_refused_and_the_work_stays(analyst, tmp_pa
     assert (len(analyst.result.last), len(analyst.document.recipe.steps)) == (140, 1)
 
 
+def test_a_note_on_a_stacked_file_shows_the_right_row(analyst, tmp_path):
+    second = customers(80, seed=1).astype({"tenure": object})
+    second.loc[10, "tenure"] = "refused"
+    analyst.open(saved(tmp_path, a=customers(100), b=second))
+    assert "row 12 of 'b.csv'" in analyst.notes()
+    analyst.press("Show the row")
+    assert analyst.space.table.grid.currentIndex().data() == "refused"
+
+
 def test_sheets_with_the_same_columns_are_offered_for_stacking(analyst, tmp_path):
     analyst.open(workbook(tmp_path / "year.xlsx", Jan=customers(50), Feb=customers(30, seed=1)))
     analyst.notes()

@@ -13,6 +13,7 @@ from tests import pseudo_language
 from tests.support import DATA, GYM, REAL_TABLES
 from tests.ui.analyst import views_of
 from tests.ui.on_screen import controls, cut_off, name_of, words
+from tests.ui.test_pseudo_language import add
 
 SMALLEST_WINDOW = (1280, 650)
 """This is what a title bar and a taskbar leave of 1920 x 1080 at 150%."""
@@ -23,11 +24,6 @@ def open_or_skip(analyst, path):
     if not path.exists():
         pytest.skip("The real tables are absent.")
     analyst.open(path)
-
-
-def add(analyst, method):
-    analyst.space.recipe.menu.picked.emit(analyst.document.plugins.catalogue.entries[method])
-    analyst.settle()
 
 
 @pytest.mark.parametrize("path", TABLES, ids=lambda path: path.stem)

@@ -133,7 +133,11 @@ def _reason_in_numbers(column: SourceColumn, numeric_columns: int, starts: Seque
     may_be_row_number = (
         numeric_columns > 1 and len(numbers) >= 5 and numbers[0] in ((0, 1) if is_unnamed else (1,))
     )
-    if may_be_row_number and all((np.diff(part) == 1).all() for part in np.split(numbers, starts)):
+    if (
+        may_be_row_number
+        and np.isfinite(high)
+        and all((part[:-1] + 1 == part[1:]).all() for part in np.split(numbers, starts))
+    ):
         return "row_count"
     return _reason_in_distinct_numbers(column, low, high, numeric_columns > 1, is_unnamed)
 

@@ -108,6 +108,10 @@ class EvaluationView(QWidget):
     def evaluation(self) -> Evaluation | None:
         return self.pages.evaluation if self.verdict else None
 
+    @property
+    def has_results(self) -> bool:
+        return self.verdict is not None or self._shows_models
+
     def for_result(self, result: Result) -> tuple[Evaluation | None, FinalTest | None]:
         is_current = self._scored == result.made_from and self.evaluation is not None
         return (self.evaluation, self._test) if is_current else (None, None)
@@ -220,6 +224,7 @@ class EvaluationView(QWidget):
         self.models.show_comparison(found)
         self.message.clear()
         self._fold_details()
+        self.answer_changed.emit()
         self._refresh()
         self.models.table.setFocus()
 

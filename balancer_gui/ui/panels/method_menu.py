@@ -17,7 +17,6 @@ from PySide6.QtWidgets import (
 )
 
 from ...api.method import Purpose
-from ...edits.combining import COMBINING_METHODS, CombiningStart
 from ...engine.plugins.catalogue import StepEntry
 from ...engine.plugins.method_search import Fit, Section, fit_of, fit_of_method, section_of
 from ...messages import Message, Text, tr
@@ -121,12 +120,12 @@ class MethodMenu(QFrame):
         for section in [self._section] if self._section else Section:
             own = [entry for entry in entries if section_of(entry) is section]
             own.sort(key=lambda entry: entry.method.purpose is not Purpose.REPAIR)
-            rare += filter(_is_rare, own)
+            rare += [entry for entry in own if entry.method.rarely_needed]
             if self._section is None:
                 choices.append(_Choice(section.value))
-            choices += [_method_choice(entry) for entry in own if not _is_rare(entry)]
+            choices += [_method_choice(entry) for entry in own if not entry.method.rarely_needed]
             if section is Section.PREPARE:
-                choices += [self._model_ready_choice(), self._combining_choice()]
+                choices.append(self._model_ready_choice())
         if self._shows_all:
             for purpose, group in groupby(rare, lambda entry: entry.method.purpose):
                 choices += [_Choice(Message(purpose.value)), *map(_method_choice, group)]
@@ -150,13 +149,6 @@ class MethodMenu(QFrame):
     def _model_ready_choice(self) -> _Choice:
         description = Message("Fills missing values and makes dummy columns.")
         return _Choice(_MODEL_READY, description, run=self._document.make_model_ready)
-
-    def _combining_choice(self) -> _Choice:
-        return _Choice(
-            Message("Add columns from another table"),
-            Message("Joins or summarises another table, or earlier rows."),
-            run=lambda: self._document.combining_requested.emit(CombiningStart()),
-        )
 
     def _show_all(self) -> None:
         heading = self.list.currentRow()
@@ -214,11 +206,6 @@ class MethodMenu(QFrame):
             self.hide()
         if choice.run:
             choice.run()
-
-
-def _is_rare(entry: StepEntry) -> bool:
-    """One line of the usual list stands for all the methods that combine tables."""
-    return entry.method.rarely_needed or entry.id in COMBINING_METHODS
 
 
 def _method_choice(entry: StepEntry) -> _Choice:

@@ -80,7 +80,8 @@ def blocking_note(outcome: Outcome | None) -> Note | None:
 
 
 def _editors_for(entry: StepEntry) -> list[tuple[Option, Editor]]:
-    editors = [(option, editor_for(option)) for option in entry.options]
+    in_dialog = ("summaries",) if entry.id in COMBINING_METHODS else ()
+    editors = [(option, editor_for(option)) for option in entry.options if option.name not in in_dialog]
     if entry.traits.picks_columns:
         # The list is open only if the step can do nothing until columns are ticked.
         is_open = not entry.traits.default_columns_title and not entry.main_options

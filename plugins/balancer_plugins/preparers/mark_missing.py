@@ -42,7 +42,7 @@ class MarkMissing(Preparer):
     source = "Pedregosa et al., 2011 (scikit-learn's MissingIndicator)"
     citations = (references.SCIKIT_LEARN,)
     learns = Marked
-    default_columns_title = "All features with missing values"
+    default_columns_title = "All with missing values"
     needs_columns = False
 
     def sentence(self, columns: str, rows: str) -> Message:

@@ -132,7 +132,7 @@ def test_the_search_knows_the_words_that_analysts_use(analyst):
         assert menu.current_entry().id == method, word
 
 
-@pytest.mark.parametrize("word", ["join", "stack", "use it", "xyz"])
+@pytest.mark.parametrize("word", ["pivot", "forecast", "use it", "xyz"])
 def test_the_search_selects_nothing_that_is_unrelated(analyst, word):
     analyst.open(TWO_CLASSES)
     analyst.add(word)
