@@ -1,6 +1,6 @@
 """Defines `Context`, which gives a method random numbers, progress, notes, neighbours and row coordinates."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
@@ -8,13 +8,15 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from ..messages import Note, Refusal, Text, as_note
-from ..numerics.arrays import Floats, Ints
+from ..batches.batch import Batch
+from ..messages import Message, Note, Refusal, Text, as_note, command_line
+from ..numerics.arrays import Flags, Floats, Ints
 from ..numerics.distance import Metric
 from ..numerics.neighbours import Neighbours, NeighbourSearch
 from ..numerics.progress import SILENT, OnProgress
 from ..numerics.statistics import Span
 from .choice_titles import ChoiceTitles
+from .question import Question
 from .rows import Rows
 
 Distance = Annotated[
@@ -42,9 +44,43 @@ class Context:
     """Call it before long work, with a rough guess in seconds. From a minute up, the analyst is told."""
     encoding: str | None = None
     """For a format's `read`, this is the encoding that the analyst chose, if any."""
+    sheet: str | None = None
+    """For a format's `read`, this is the one of its `sheets` that is to be read."""
+    is_another_file: bool = False
+    """A saved recipe or model is being applied. A batch may then be only a part of the file."""
+    answered: frozenset[str] = frozenset()
+    """The analyst has set these of the step's options again for this other file."""
+    _matches: Callable[[str, Flags, Sequence[str], bool], None] | None = None
+    _tables: Mapping[str, Callable[[], Batch]] = field(default_factory=dict)
     _search: NeighbourSearch = field(default_factory=NeighbourSearch)
     _known_span: tuple[Floats, Span] | None = None
     """The read-only values given to `fit_column`, and their range, which `extremes` reuses."""
+
+    def table(self, name: str) -> Batch:
+        """Return all rows and columns of another table, or ask the analyst for its file."""
+        if name in self._tables:
+            return self._tables[name]()
+        template = Message(
+            "This step needs the table {name!q}. Choose its file."
+            if name
+            else "This step needs another table. Choose one."
+        )
+        flag = command_line("--table", f"{name}=FILE") if name else "table=NAME --table NAME=FILE"
+        raise Question.of("table_missing", template, flag=flag, name=name)
+
+    def has_table(self, name: str) -> bool:
+        return name in self._tables
+
+    def count_matches(
+        self, table: str, is_matched: Flags, examples: Sequence[str] = (), *, expects_all: bool = False
+    ) -> None:
+        """Say which rows of a batch have a match in another table, with a few keys that have none.
+
+        The analyst is told the share of the whole file, and is asked if no row matches.
+        With `expects_all`, rows without a match get a warning.
+        """
+        if self._matches:
+            self._matches(table, is_matched, examples, expects_all)
 
     def neighbours(
         self,

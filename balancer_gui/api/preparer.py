@@ -28,10 +28,18 @@ class Preparer(Method):
     """The analyst picks columns for it. Switch this off if the options name all that it reads."""
     default_columns_title: ClassVar[str] = "All suitable columns"
     """This is what the window calls the answer of `default_columns`."""
+    needs_columns: ClassVar[bool] = True
+    """Switch this off if the step should still run when `default_columns` finds none."""
     takes_target: ClassVar[bool] = False
     """Set this if the target may be among the picked columns."""
     removes_rows: ClassVar[bool] = False
     """With a `fit`, it removes training rows only. Without one, it says which rows belong to the study."""
+    reads_all_rows: ClassVar[bool] = False
+    """Set this if a row's result depends on other rows. A batch then has all real rows, in file order.
+
+    The step must come before any that learns, and a file is not streamed through it. A table that it names
+    holds more rows of the same kind, and has been through the earlier steps.
+    """
 
     def sentence(self, columns: str, rows: str) -> Text:
         """Return the step's line in the list, given phrases such as "'age'" or "3 columns", and "12 rows"."""
@@ -48,9 +56,31 @@ class Preparer(Method):
     def check(self, batch: Batch, context: Context) -> None:
         """Refuse, or note, options that do not suit the table. It is never asked about another file."""
 
+    def lay_out(self, columns: Sequence[Column], context: Context) -> State:
+        """Instead of `fit`, return a state that depends only on the table's columns, which have no rows here.
+
+        Use it to settle the names of new columns. The step still counts as one that learns nothing.
+        """
+        return State()
+
+    def answerable_options(self) -> set[str]:
+        """Return the options that the analyst may set again for another file, if the step learns nothing."""
+        return set(type(self).model_fields)
+
     def fit(self, batch: Batch, context: Context) -> State:
         """Learn from the real training rows. Leave it out if there is nothing to learn."""
         return State()
+
+    def fit_fold(self, batch: Batch, state: Any, context: Context) -> State:
+        """Learn again from the rows outside one fold, so as to make the same columns as with `state`.
+
+        Define it if the new values are learned from the classes. Each training row is then transformed with
+        a state that did not see it, and all other rows with the `state` that `fit` returned.
+        """
+        return self.fit(batch, context)
+
+    def is_cross_fitted(self) -> bool:
+        return type(self).fit_fold is not Preparer.fit_fold
 
     @abstractmethod
     def transform(self, batch: Batch, state: Any, context: Context) -> "Edit":

@@ -6,13 +6,15 @@ It warns of absent or unknown columns, and of values outside the range that the 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from ..api.context import Context
+from ..api.question import Question
 from ..batches.batch import NUMERIC_KINDS
-from ..messages import Message, Note, Refusal, Tally, as_note, command_line, merged
+from ..messages import Message, Note, Refusal, Tally, Text, as_note, command_line, merged
 from ..numerics import arrow
 from ..numerics.arrays import Floats
 from ..numerics.cell_text import as_text
@@ -20,15 +22,18 @@ from ..tables.columns.changed_scale import SCALE_CHANGED
 from ..tables.columns.numbers import looks_like_number
 from ..tables.settings import Reading, SavedColumn
 from ..tables.table import Table, require_columns
+from .key_matches import KeyMatches
+from .other_tables import NO_FILES, OtherTable, TableFiles, other_tables, with_tables
 from .plugins.catalogue import Catalogue, StepEntry
 from .plugins.faults import calling_plugin
 from .questions import ALWAYS, with_questions
 from .recipes.recipe_file import SavedRecipe, StoredFit
 from .recipes.spec import RecipeSpec, Step
-from .result import FittedStep, require_settled
+from .result import FittedStep, Unsettled, require_settled
 from .stages.cell_values import text_columns, with_numeric_features
 from .stages.schema import BaseCells
 from .stages.stage import Stage, first_stage
+from .step_remedies import answer_remedy
 from .steps.contract import Fitted, Reach
 
 ABOUT_ABSENT_VALUES = ("missing_not_found", "merge_not_found", "order_not_found")
@@ -43,12 +48,16 @@ _IF_EDITED = Message(
     "If the recipe file was edited, it may be damaged: run it on its training table, and save it again. "
     "Otherwise, remove the step or contact the plugin's author."
 )
+_FEWEST_TO_DOUBT = 20
+"""Fewer rows may all lack a match by chance."""
 _Span = tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
 class _SavedStep(FittedStep):
     number: int
+    answered: frozenset[str]
+    matches: KeyMatches
     optional: frozenset[str] = frozenset()
     """A file may lack these columns here: the target, and those that this step or a later one drops."""
     tally: Tally = field(default_factory=Tally)
@@ -57,7 +66,10 @@ class _SavedStep(FittedStep):
         return self.adapter.without(self.fitted, self.optional - stage.columns.keys())
 
     def context(self) -> Context:
-        return Context(warn=lambda text: self.tally.add(replace(as_note(text), step=self.adapter.title)))
+        def warn(text: Text | Note) -> None:
+            self.tally.add(replace(as_note(text), step=self.adapter.title))
+
+        return Context(warn=warn, is_another_file=True, answered=self.answered, _matches=self.matches.add)
 
 
 class Replay:
@@ -69,10 +81,15 @@ class Replay:
         catalogue: Catalogue,
         inverse: bool = False,
         also_reads: Collection[str] = (),
+        tables: TableFiles = NO_FILES,
     ) -> None:
         """`also_reads` are columns that are used after the steps, and so must be read with the same care."""
         self.inverse = inverse
         self.saved = saved
+        self.files = tables
+        self.tables: dict[str, OtherTable] = {}
+        """These are the other tables, which are read once for all chunks."""
+        self._catalogue = catalogue
         self._tally = Tally()
         self._steps = _saved_steps(saved, catalogue)
         changing = [step for step in self._steps if step.adapter.reach is Reach.EVERY_ROW]
@@ -95,6 +112,16 @@ class Replay:
         """These columns must not be taken for text, however empty they are."""
 
     @property
+    def reads_all_rows(self) -> bool:
+        """If this is true, a file must be given whole."""
+        return any(step.adapter.reads_all_rows for step in self._steps)
+
+    @property
+    def column_names(self) -> Collection[str]:
+        """Return the names that a file's columns are matched with. What is inverted has the steps' names."""
+        return () if self.inverse else self.saved.recipe.found.keys()
+
+    @property
     def notes(self) -> list[Note]:
         tallies = [self._tally, *(step.tally for step in self._steps)]
         places = {name: at for at, name in enumerate(self.saved.recipe.found)}
@@ -103,7 +130,9 @@ class Replay:
             """Sort the same way, whichever chunk of a file a note first came up in."""
             return note.kind, [places.get(name, len(places)) for name in note.columns], note.columns
 
-        return [note for tally in tallies for note in merged(sorted(tally.notes, key=place))]
+        notes = [note for tally in tallies for note in merged(sorted(tally.notes, key=place))]
+        of_tables = [note for table in self.tables.values() for note in table.notes]
+        return [*of_tables, *notes, *self._notes_on_matches()]
 
     def settings(self) -> RecipeSpec:
         """Return the recipe's choices about reading, as far as they can hold for another file."""
@@ -133,6 +162,10 @@ class Replay:
         stage = first_stage(replace(table, roles=dict.fromkeys(table.columns, "carried")))
         if self.inverse:
             return _invert(self._steps, _without_formula_guards(stage, recipe.found), self._tally)
+        if self.files or recipe.tables:
+            self.tables = other_tables(
+                self.settings(), self.files, table.source, self._catalogue, self.tables
+            )
         unseen = {stage.columns[name].base for name in self._unseen(stage.columns)}
         # A model needs the columns in the order of its training table.
         order = sorted(recipe.found, key=lambda name: recipe.found[name].position)
@@ -153,6 +186,13 @@ class Replay:
         if self._leaves_unseen_out:
             return replace(stage, columns=known)
         return _with_first_columns(stage, list(known))
+
+    def require_matches(self) -> None:
+        """After a file's last chunk, ask if a step found none of its keys in the other table."""
+        require_settled(with_questions(self._notes_on_matches(), ALWAYS, self.saved.recipe.allow))
+
+    def _notes_on_matches(self) -> list[Note]:
+        return [note for step in self._steps for note in step.matches.notes(_FEWEST_TO_DOUBT)]
 
     def layout_notes(self, table: Table, stage: Stage) -> list[Note]:
         """Say how the table's columns differ from the training table's. `apply` made `stage` of it."""
@@ -204,8 +244,20 @@ class Replay:
         for name, span in fitted.ranges.items():
             if span and not stage.columns[name].edits:
                 _count_outside(name, stage.real.numbers[name], span, self._tally)
-        with calling_plugin(step.plugin, _IF_EDITED):
-            return step.adapter.apply(fitted, stage, step.context())
+        context = with_tables(
+            step.context(), step.adapter, self.tables, self._steps[: self._steps.index(step)]
+        )
+        try:
+            with calling_plugin(step.plugin, _IF_EDITED):
+                return step.adapter.apply(fitted, stage, context)
+        except Question as question:
+            answers = [answer for answer in question.answers if not answer.method]
+            remedies = [answer_remedy(answer, step.number - 1, is_saved=True) for answer in answers]
+            values: dict[str, Any] = {"why": question.message, "step_number": step.number}
+            note = Note.of(
+                question.kind, "{why}", "question", remedies=remedies, flag=question.flag, **values
+            )
+            raise Unsettled(replace(note, step=step.adapter.title)) from None
 
     def _reading_for(self, name: str, old: SavedColumn) -> SavedColumn:
         """Return how to read a column. Numbers are not forced on it, or any text in it would go missing."""
@@ -298,7 +350,9 @@ def _restore_step(number: int, entry: StepEntry, step: Step, stored: StoredFit |
     with calling_plugin(entry.plugin):
         adapter = entry.adapter(step.options)
         with suppress(ValueError):
-            return _SavedStep(adapter, adapter.restored(stored), entry.plugin, number)
+            fitted = adapter.restored(stored)
+            matches = KeyMatches(adapter.title)
+            return _SavedStep(adapter, fitted, entry.plugin, number, frozenset(step.answered), matches)
     template = Message(
         "The saved values of step {number}, {title} ({id}), are damaged. "
         "Run the recipe on its training table, and save it again."

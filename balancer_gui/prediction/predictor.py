@@ -3,13 +3,16 @@
 import io
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from ..engine.dataframes.conversion import labels_by_name
-from ..engine.dataframes.frame_replay import notes_on_reading, read_frame
+from ..engine.answers import answered
+from ..engine.dataframes.conversion import OtherTables, labels_by_name, table_files
+from ..engine.dataframes.frame_replay import notes_on_reading, read_frame, with_recipe_labels
 from ..engine.dataframes.recipe import BalancerWarning, installed_methods
 from ..messages import Refusal
 from ..numerics import arrow
@@ -29,16 +32,32 @@ class Predictor:
     def load(cls, path: str | os.PathLike[str]) -> "Predictor":
         return cls(SavedModel.read(Path(path)))
 
-    def predict(self, frame: pd.DataFrame, *, reasons: int = 0, keep: Sequence[str] = ()) -> pd.DataFrame:
+    def predict(
+        self,
+        frame: pd.DataFrame,
+        *,
+        reasons: int = 0,
+        keep: Sequence[str] = (),
+        tables: OtherTables | None = None,
+        answers: Mapping[str, Any] | None = None,
+        allow: Collection[str] = (),
+    ) -> pd.DataFrame:
         """Return the columns that `balancer predict` writes, with the frame's own index."""
         if reasons not in range(MOST_REASONS + 1):
             raise Refusal.of("invalid_value", "Ask for 0 to {most} reasons.", most=MOST_REASONS)
         keep = [keep] if isinstance(keep, str) else list(map(str, keep))
-        scoring = Scoring(self._saved, installed_methods(), ScoringSettings(reasons=reasons, keep=keep))
+        settings = ScoringSettings(reasons=reasons, keep=keep)
+        recipe = answered(self._saved.recipe, answers, allow, installed_methods())
+        scoring = Scoring(
+            replace(self._saved, recipe=recipe), installed_methods(), settings, table_files(tables)
+        )
+        frame = with_recipe_labels(scoring.replay, frame)
         table = read_frame(scoring.replay, frame).table
         output = scoring.score(table).table
+        scoring.replay.require_matches()
         for note in (*notes_on_reading(table), *scoring.notes):
-            warnings.warn(note.text, BalancerWarning, stacklevel=2)
+            if note.kind not in ("keys_matched", "keys_unmatched") or note.level != "info":
+                warnings.warn(note.text, BalancerWarning, stacklevel=2)
         labels = labels_by_name(frame)
         copied = scoring.copied_names(labels)
         result = frame[[labels[name] for name in copied]].copy()

@@ -17,6 +17,7 @@ from ...messages import Note, Refusal, merged
 from ...numerics import arrow
 from ...numerics.arrays import Floats
 from ...tables.columns.likely_kind import kind_of_non_numbers
+from ...tables.columns.name_matching import matching_names
 from ...tables.columns.source_column import SourceColumn
 from ...tables.settings import ColumnChoice, TableSettings
 from ...tables.sheet import Cells, Source
@@ -36,9 +37,18 @@ class ReadFrame(NamedTuple):
     """These are the labels of the columns that reading left alone, by the `id` of their cells."""
 
 
+def with_recipe_labels(replay: Replay, frame: pd.DataFrame) -> pd.DataFrame:
+    """Spell the columns as the recipe does, where they differ only in letter case or spacing."""
+    labels = labels_by_name(frame)
+    if names := matching_names(labels, replay.column_names):
+        frame = frame.copy(deep=False)
+        frame.columns = pd.Index([names.get(name, label) for name, label in labels.items()])
+    return frame
+
+
 def read_frame(replay: Replay, frame: pd.DataFrame) -> ReadFrame:
     settings = replay.settings()
-    frame = with_words_as_text(frame, settings)
+    frame = with_words_as_text(with_recipe_labels(replay, frame), settings)
     for name, label in labels_by_name(frame).items():
         if name in replay.dispensable and has_mixed_types(frame[label]):  # The recipe would drop it anyway.
             frame = frame.drop(columns=[label])
@@ -55,8 +65,15 @@ def apply_to_frame(new_replay: Callable[[], Replay], frame: pd.DataFrame) -> tup
     settings = replay.settings()
     frame, table, unchanged = read_frame(replay, frame)
     stage = replay.apply(table)
+    replay.require_matches()
+
+    def new_probe() -> Replay:
+        probe = new_replay()
+        probe.tables = replay.tables
+        return probe
+
     blanked = {name for name in table.columns if settings.choice(name).missing}
-    floats, nullable = _wider_types(new_replay, table, stage, frame.dtypes, blanked)
+    floats, nullable = _wider_types(new_probe, table, stage, frame.dtypes, blanked)
     # An empty frame does not show what its objects are, so they stay objects in every frame.
     objects = {
         id(table.columns[name].values)
@@ -102,7 +119,7 @@ def _result_frame(
 def _notes(replay: Replay, table: Table, stage: Stage) -> list[Note]:
     layout = replay.layout_notes(table, stage)
     layout = [note for note in layout if note.kind == "features_absent" or note.flag]
-    return [*notes_on_reading(table), *layout, *replay.notes]
+    return [*notes_on_reading(table), *layout, *(note for note in replay.notes if note.level != "info")]
 
 
 def _table_of(replay: Replay, settings: TableSettings, frame: pd.DataFrame) -> tuple[Table, dict[int, Any]]:

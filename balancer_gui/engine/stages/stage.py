@@ -5,9 +5,9 @@ it is, resamplers leave it alone, and nothing is joined until an export or a sec
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -41,6 +41,10 @@ class Stage:
     lineage: Lineage
     classes_fixed: bool = False
     """The hold-out and the folds have been drawn by class, so no step may change a row's class."""
+    tables: Mapping[str, Any] = field(default_factory=dict)
+    """Steps may take columns from these. Each is an `OtherTable`, which itself holds a stage."""
+    groups_of: Callable[[Block], Ints] | None = None
+    """Once the rows are split, this numbers the groups of real rows that any further split keeps together."""
 
     def __len__(self) -> int:
         """Return how many rows an export of this stage would have."""

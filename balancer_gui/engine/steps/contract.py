@@ -22,6 +22,7 @@ from ...numerics.arrays import Ints
 from ...tables.table import NamedInSteps
 from ..recipes.recipe_file import StoredFit
 from ..stages.stage import Part, Stage
+from .cross_fitting import CrossFit
 
 MethodT = TypeVar("MethodT", bound=Method)
 
@@ -48,6 +49,8 @@ class Fitted:
     """It has the kind and role of each column that the step reads as cells, as the step saw them."""
     asked: Ints | None = None
     """These are the class sizes that the step asked for."""
+    cross_fit: CrossFit | None = None
+    """The training rows get their values from this instead of `state`. A recipe file does not store it."""
 
     @property
     def reads(self) -> tuple[str, ...]:
@@ -66,6 +69,8 @@ class Adapter(ABC, Generic[MethodT]):
     uses_seed = False
     """If it is set, the seed is among the options that the analyst is shown."""
     is_slow = False
+    reads_all_rows = False
+    """A row's result depends on other rows, so the step must be given a whole file at once."""
     balances = False
     normalises = False
     """An evaluation judges the steps that balance, and those that normalise, against doing without them."""
@@ -110,6 +115,10 @@ class Adapter(ABC, Generic[MethodT]):
         """Return the columns that it reads but that another file may lack."""
         return ()
 
+    def answerable_options(self) -> Collection[str]:
+        """Return the options that may be set again for another file, without fitting the step again."""
+        return ()
+
     def new_names(self, fitted: Fitted) -> Mapping[str, str]:
         """Return the new name of each column that it only renames."""
         return {}
@@ -126,6 +135,8 @@ def context_for(part: Part, context: Context) -> Context:
         if part != "removed":
             context.warn(replace(as_note(text), among="" if part == "real" else part))
 
+    if part in ("new", "removed"):
+        context = replace(context, _matches=None)
     return replace(context.part(0, 0.5) if part == "real" else context.part(0.5, 1), warn=warn)
 
 

@@ -4,6 +4,7 @@ It also counts repeated IDs, and notes numeric features that may really be codes
 """
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +13,8 @@ import pyarrow.compute as pc
 from ...batches.batch import NUMERIC_KINDS, Kind
 from ...messages import Message, Note
 from ...numerics import arrow
-from ...numerics.levels import comparable
+from ...numerics.arrays import Ints
+from ...numerics.levels import Levels, comparable
 from ...numerics.statistics import sample_positions
 from ..columns import names
 from ..columns.column_notes import AS_CATEGORY, NON_ANSWERS, ColumnNotes, column_remedy
@@ -60,8 +62,10 @@ def carried_notes(column: SourceColumn, reason: str) -> list[Note]:
     return [note]
 
 
-def reason_to_carry(column: SourceColumn, numeric_columns: int, has_header: bool) -> str | None:
-    """Return why the column should not be a feature, or None if it should be one."""
+def reason_to_carry(
+    column: SourceColumn, numeric_columns: int, has_header: bool, starts: Sequence[int] = ()
+) -> str | None:
+    """Return why the column should not be a feature, if there is a reason. A stacked file `starts` anew."""
     if column.codebook.metadata.is_weight:
         return "weights"
     if names.provenance_name(column.name):
@@ -77,7 +81,9 @@ def reason_to_carry(column: SourceColumn, numeric_columns: int, has_header: bool
     if has_header and _is_saved_index(column):
         return "index"
     reason = _reason_in_name(column, has_header)
-    return reason or (_reason_in_numbers(column, numeric_columns) if column.kind in NUMERIC_KINDS else None)
+    return reason or (
+        _reason_in_numbers(column, numeric_columns, starts) if column.kind in NUMERIC_KINDS else None
+    )
 
 
 def _reason_in_name(column: SourceColumn, has_header: bool) -> str | None:
@@ -89,7 +95,7 @@ def _reason_in_name(column: SourceColumn, has_header: bool) -> str | None:
         return "date_name"
     if count_repeated_ids(name, column.kind, column.values) >= FEWEST_IDS:
         return "repeated_id"
-    if names.names_an_id(name) and len(column.levels) != 2 and not are_few_codes(column.values):
+    if names.names_an_id(name) and not _is_a_pair(column) and not are_few_codes(column.values):
         return "id_name"
     if names.names_a_serial(name) and len(column.levels) > 0.9 * column.filled:
         return "id_name"
@@ -97,6 +103,11 @@ def _reason_in_name(column: SourceColumn, has_header: bool) -> str | None:
     if (is_index or names.names_an_entity(name)) and len(column.levels) == len(column.values) >= 10:
         return "index" if is_index else "id_name"
     return None
+
+
+def _is_a_pair(column: SourceColumn) -> bool:
+    """Return whether it has two values. Its first cells mostly settle that without sorting all of them."""
+    return len(Levels.of(column.values[:100])) <= 2 and len(column.levels) == 2
 
 
 def _is_saved_index(column: SourceColumn) -> bool:
@@ -112,7 +123,7 @@ def _is_saved_index(column: SourceColumn) -> bool:
     return bool((steps > 0).mean() >= 0.9 and np.median(steps) <= 3)
 
 
-def _reason_in_numbers(column: SourceColumn, numeric_columns: int) -> str | None:
+def _reason_in_numbers(column: SourceColumn, numeric_columns: int, starts: Sequence[int]) -> str | None:
     numbers = arrow.floats(column.values)
     low = np.nanmin(numbers)
     high = np.nanmax(numbers)
@@ -122,7 +133,11 @@ def _reason_in_numbers(column: SourceColumn, numeric_columns: int) -> str | None
     may_be_row_number = (
         numeric_columns > 1 and len(numbers) >= 5 and numbers[0] in ((0, 1) if is_unnamed else (1,))
     )
-    if may_be_row_number and (numbers[1:] == numbers[:-1] + 1).all():
+    if (
+        may_be_row_number
+        and np.isfinite(high)
+        and all((part[:-1] + 1 == part[1:]).all() for part in np.split(numbers, starts))
+    ):
         return "row_count"
     return _reason_in_distinct_numbers(column, low, high, numeric_columns > 1, is_unnamed)
 
@@ -180,10 +195,19 @@ def count_repeated_ids(name: str, kind: Kind, values: pa.Array) -> int:
     sample = values.take(sample_positions(len(values), _SAMPLE)).drop_null()
     if pc.count_distinct(sample).as_py() == len(sample):  # Counting a million IDs is slow.
         return 0
-    sizes = np.asarray(pc.value_counts(values.drop_null()).field("counts"))
+    sizes = _sizes_of_groups(values.drop_null())
     repeats = sizes[sizes > 1].sum() >= _LEAST_REPEATING * sizes.sum()
     fewest = _FEWEST_NAMED_IDS if is_named else FEWEST_IDS
     return len(sizes) if repeats and len(sizes) >= fewest else 0
+
+
+def _sizes_of_groups(values: pa.Array) -> Ints:
+    if values.type == pa.int64():  # Serial numbers need no hash table, which takes several times as long.
+        low, high = pc.min_max(values).as_py().values()
+        if high - low < 4 * len(values):
+            sizes = np.bincount(np.asarray(values) - low)
+            return sizes[sizes > 0]
+    return np.asarray(pc.value_counts(values).field("counts"))
 
 
 def _holds_codes(values: pa.Array) -> bool:
