@@ -97,6 +97,12 @@ def parser() -> ArgumentParser:
     _add_inputs(inspect, stacks=True, has_steps=False)
     inspect.switch("--json", _("print the result as JSON"))
 
+    describe = command("describe", _("Give descriptive statistics by class, before and after any steps."))
+    _add_inputs(describe, stacks=True)
+    _add_step_flags(describe)
+    _add_output_flags(describe, with_originals=False, required=False)
+    describe.switch("--json", _("print the result as JSON"))
+
     run = command("run", _("Run steps on a table and write the result. With no steps, convert the file."))
     _add_inputs(run, stacks=True)
     _add_step_flags(run)
@@ -331,9 +337,9 @@ def _add_evaluation_flags(command: _Flags) -> None:
     command.switch("--file-rows", _("make _row the row number in FILE, as messages show it"))
 
 
-def _add_output_flags(command: _Flags, with_originals: bool) -> None:
+def _add_output_flags(command: _Flags, with_originals: bool, required: bool = True) -> None:
     flags = command.group(_("output"))
-    flags.path("-o --output", "OUT", _("the output file; its extension sets the format"), required=True)
+    flags.path("-o --output", "OUT", _("the output file; its extension sets the format"), required=required)
     flags.value("--out-separator", "CHAR", _("the column separator for CSV (default comma)"), default=",")
     flags.value(
         "--out-decimal", "MARK", _("the decimal separator for CSV and TSV (default point)"), default="."

@@ -36,7 +36,7 @@ from ..engine.steps.contract import Reach
 from ..languages import ENGLISH, using_language
 from ..messages import Message, Note, Refusal, tr
 from ..numerics.progress import Progress
-from ..tables.writing import Dialect
+from ..tables.writing import Dialect, write_files
 from ..tables.writing.atomic_files import all_or_none, check_writable, is_same_file
 from ..tables.writing.file_writer import check_fits
 from .arguments import EVALUATION_FLAGS
@@ -149,6 +149,34 @@ def inspect(flags: Namespace) -> None:
     if guards.question:
         print_paragraph(guards.question)
     print_notes(notes)
+
+
+def describe(flags: Namespace) -> None:
+    from ..view_data.descriptives import descriptives_of
+    from .describing import descriptives_json, descriptives_output, print_descriptives
+
+    catalogue = catalogue_from(flags)
+    recipe = recipe_from(flags, catalogue)
+    export = flags.output and ExportSettings(flags.output, dialect_from(flags), formats=catalogue.formats)
+    sources = [*input_paths(flags), *filter(None, [flags.recipe])]
+    if export:
+        check_export(export, sources)
+    with progress_bar() as progress:
+        result = _read_and_run(flags, recipe, catalogue, progress.part(0, 0.8))
+        result.require_complete()
+        found = descriptives_of(result, progress=progress.part(0.8, 1))
+    notes = [*catalogue.notes, *result.notes]
+    if export:
+        outputs = {export.path: descriptives_output(found)}
+        notes += write_files(outputs, export.dialect, sources, formats=export.formats)
+    if flags.json:
+        print_json(descriptives_json(found) | note_data(notes))
+        return
+    if not export:
+        print_descriptives(found)
+    print_notes(notes)
+    if export:
+        print_error(tr("Wrote the descriptive statistics to {name}.", name=export.path.name))
 
 
 def run(flags: Namespace) -> None:

@@ -1,11 +1,8 @@
 """Provides the read-only table of figures, a table model with one row per name, and their shared set-up."""
 
-import csv
-import io
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-import pyarrow as pa
 from PySide6.QtCore import (
     QAbstractTableModel,
     QItemSelectionModel,
@@ -17,7 +14,6 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractItemView,
-    QApplication,
     QMenu,
     QTableView,
     QTableWidget,
@@ -25,8 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from ..messages import Text, tr
-from ..numerics import arrow
-from ..tables.writing.delimited_writer import escape_formulas
+from .clipboard import copy_cells
 
 Index: TypeAlias = QModelIndex | QPersistentModelIndex
 
@@ -58,23 +53,6 @@ def set_up_grid(grid: QTableView, name: Text, model: QAbstractTableModel | None,
     grid.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
     grid.verticalHeader().hide()
     grid.verticalHeader().setDefaultSectionSize(row_height)
-
-
-def copy_cell(text: Text) -> None:
-    copy_cells([[text]])
-
-
-def copy_cells(rows: Sequence[Sequence[Text]]) -> None:
-    """Copy the rows as tab-separated text, escaped so that a spreadsheet will not run a cell as a formula."""
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    for cells in rows:
-        lines = [" ".join(str(cell).splitlines()) for cell in cells]
-        if lines == [""]:
-            text.write("\n")  # The writer would put quotes around it.
-        else:
-            writer.writerow(escape_formulas(pa.array(lines, arrow.TEXT)).to_pylist())
-    QApplication.clipboard().setText(text.getvalue().removesuffix("\n"))
 
 
 class ReadOnlyTable(QTableWidget):
@@ -123,10 +101,15 @@ class ReadOnlyTable(QTableWidget):
         rows = sorted({row for row, _ in texts})
         columns = sorted({column for _, column in texts})
         copied = [[texts.get((row, column), "") for column in columns] for row in rows]
-        if len(texts) == len(rows) * self.columnCount() > 1:
+        if has_header := len(texts) == len(rows) * self.columnCount() > 1:
             copied.insert(0, [str(title) for title in self._rows[0]])
         if copied:
-            copy_cells(copied)
+            copy_cells(copied, has_header)
+
+    def copy_all(self) -> None:
+        copy_cells(
+            [[*cells, *[""] * (self.columnCount() - len(cells))] for cells in self._rows], has_header=True
+        )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -142,6 +125,7 @@ class ReadOnlyTable(QTableWidget):
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction(tr("Copy"), self.copy_selection)
+        menu.addAction(tr("Copy the table"), self.copy_all)
         menu.addAction(tr("Select whole rows"), self._select_whole_rows)
         menu.addAction(tr("Select all"), self.selectAll)
         menu.popup(event.globalPos())

@@ -155,6 +155,19 @@ def add_menus(
     for index, (title, keywords) in enumerate(zip(TAB_TITLES, _TAB_KEYWORDS, strict=True)):
         add(view, title, partial(show_tab, index), f"Ctrl+{index + 1}", also=keywords)
     view.addSeparator()
+    add(
+        view,
+        tr("D&escriptive statistics"),
+        lambda: workspace().show_descriptives(),
+        also=tr("describe, mean, SD, frequencies, skewness"),
+    )
+    add(
+        view,
+        tr("Row &flow"),
+        lambda: workspace().show_row_flow(),
+        also=tr("flow chart, sample size, excluded"),
+    )
+    view.addSeparator()
     themes = QActionGroup(view)
     theme_titles = {"system": tr("&System theme"), "light": tr("&Light theme"), "dark": tr("Dar&k theme")}
     for name, text in theme_titles.items():

@@ -54,6 +54,14 @@ class Workspace(QWidget):
             self.plots.setCurrentWidget(view)
         self.tabs.setCurrentWidget(self.plots if is_plot else view)
 
+    def show_descriptives(self) -> None:
+        self.columns.show_page("numbers")
+        self.show_view(self.columns)
+
+    def show_row_flow(self) -> None:
+        self.table.row_flow_fold.setChecked(True)
+        self.show_view(self.table)
+
     def score_new_rows(self) -> None:
         self.show_view(self.evaluation)
         self.evaluation.train()

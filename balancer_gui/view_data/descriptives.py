@@ -28,7 +28,7 @@ Moment: TypeAlias = Literal["before", "after"]
 Origin: TypeAlias = Literal["real", AddedRows]
 
 _MOST_CATEGORIES = 30
-_ALL = Message("All")
+ALL_CLASSES = Message("All")
 _ROWS_TITLES: dict[tuple[Moment, Origin], Message] = {
     ("before", "real"): Message("Before"),
     ("before", "synthetic"): Message("Before, synthetic"),
@@ -157,7 +157,7 @@ def descriptives_of(
     return Descriptives(
         [figures for figures in found if isinstance(figures, NumberFigures)],
         [figures for figures in found if isinstance(figures, CategoryFigures)],
-        [*groups.names, _ALL] if len(groups.names) > 1 else list(groups.names),
+        [*groups.names, ALL_CLASSES] if len(groups.names) > 1 else list(groups.names),
         has_steps,
         list(_notes(before, after)) if is_whole and has_steps else [],
     )
@@ -168,7 +168,9 @@ def _subsets(moment: Moment, stage: Stage, groups: Groups) -> Iterator[Subset]:
     for origin, rows in parts:
         classes = [(groups.names[group], positions) for group, positions in groups.split(rows.labels)]
         if classes:
-            yield Subset(moment, origin, stage, rows, classes + [(_ALL, slice(None))] * (len(classes) > 1))
+            yield Subset(
+                moment, origin, stage, rows, classes + [(ALL_CLASSES, slice(None))] * (len(classes) > 1)
+            )
 
 
 def _columns_to_describe(

@@ -19,6 +19,7 @@ PARTS = (
     "wide",
     "evaluation",
     "predicting",
+    "describing",
     "drawing",
     "pauses",
     "growth",

@@ -84,6 +84,8 @@ def rows(folder):
         "running SMOTE, with checks and advice": lambda: add(window, "smote"),
         "running min-max, with checks and advice": lambda: add(window, "min_max"),
         "distributions": lambda: window.workspace.show_view(window.workspace.distributions),
+        "descriptive statistics": lambda: window.workspace.show_descriptives(),
+        "row flow": lambda: window.workspace.show_row_flow(),
         "sorting": lambda: table().horizontalHeader().setSortIndicator(4, Qt.SortOrder.AscendingOrder),
         "select-all": lambda: table().selectAll(),
         "CSV export": export,

@@ -54,7 +54,7 @@ def test_before_is_the_whole_table_and_after_keeps_synthetic_rows_apart():
     for figures in (*found.numbers, *found.categories):
         rows = subsets[figures.subset.moment, figures.subset.origin]
         for at, (name, _) in enumerate(figures.subset.classes):
-            values = rows[figures.column.name][(rows["churn"] == name) | (str(name) == "All")]
+            values = rows[figures.column.name][(rows["churn"] == str(name)) | (str(name) == "All")]
             if figures in found.numbers:
                 expected = [values.count(), values.isna().sum(), *values.describe().iloc[1:], values.skew()]
                 assert list(figures.summaries[at]) == pytest.approx(expected)

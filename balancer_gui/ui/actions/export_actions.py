@@ -25,6 +25,7 @@ from ...messages import Message, Note, Refusal, Text, tr
 from ...numerics.progress import Progress
 from ...tables.writing import clipboard_text, write_files
 from ...tables.writing.atomic_files import atomic_write
+from ..clipboard import copy_delimited
 from ..dialogs.export_dialog import ExportDialog
 from ..dialogs.standard_dialogs import FileTypes, ask_to_save, warn_if_blocked
 from ..state.document import Document
@@ -69,7 +70,7 @@ class ExportActions:
 
         def done(copied: tuple[str, list[Note]]) -> None:
             text, writing_notes = copied
-            QApplication.clipboard().setText(text)
+            copy_delimited(text)
             sentences = [Message("Copied {count:# row|# rows}.", count=len(result.last))]
             sentences += [note.message for note in usage_notes(result, extras)]
             self._writer.report(Message.join(sentences), writing_notes)

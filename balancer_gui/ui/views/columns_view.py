@@ -4,7 +4,7 @@ from itertools import groupby
 
 from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStackedWidget, QTableView, QWidget
 
 from ...edits.placement import source_column_changes
 from ...engine.recipes.spec import RecipeSpec
@@ -16,14 +16,16 @@ from ...view_data.comparison import sides
 from ...view_data.overview.class_strength import strength_word
 from ...view_data.overview.column_profile import LONG_COLUMN
 from ...view_data.overview.overview import Overview
-from ..grids import copy_cell, set_up_grid
+from ..clipboard import copy_cell
+from ..grids import set_up_grid
 from ..plots.legend import Legend
 from ..searching import ColumnSearch, Picker
 from ..state.document import Document
 from ..theme import colours
-from ..widgets import DELETE_KEYS, SORT_KEYS, column, label, row, selected_rows, shortcut
+from ..widgets import DELETE_KEYS, SORT_KEYS, as_widget, column, label, row, selected_rows, shortcut
 from .columns_model import ROLE_TERMS, TITLES, ColumnField, ColumnsModel
 from .columns_painting import ColumnsDelegate, ColumnsHeader
+from .figures_views import DescriptivesView
 from .view import View
 
 _Field = ColumnField
@@ -36,6 +38,11 @@ _SCOPE = Message("The figures are for {count:# real row|# real rows}.")
 _TRAINING_SCOPE = Message("The figures are for {count:# real training row|# real training rows}.")
 _SETTINGS = {_Field.KIND: "kind", _Field.ROLE: "role"}
 _MOMENTS = ((Message("After the steps"), False), (Message("Before the steps"), True))
+_PAGES = (
+    (Message("Overview"), "overview"),
+    (Message("Statistics of numbers"), "numbers"),
+    (Message("Counts of categories"), "categories"),
+)
 _CLICKS = (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonRelease)
 
 
@@ -67,8 +74,19 @@ class ColumnsView(View):
         self.search.textChanged.connect(self._show_from_top)
         self.legend.changed.connect(self.grid.viewport().update)
         self._set_up_grid()
-        top = row(self.column_search, self.count, self.moment, spacing=12, grow=self.count)
-        column(top, self.grid, self.legend, on=self, grow=self.grid).setContentsMargins(0, 6, 0, 0)
+        self.descriptives = DescriptivesView(document)
+        self.page = Picker(tr("Show"), self.show_page)
+        self.page.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+        self.search.textChanged.connect(lambda: self.show_page(self.page.value))
+        self._overview = QWidget(self)
+        self._scope = as_widget(row(self.count, self.moment, spacing=12, grow=self.count))
+        column(self.grid, self.legend, on=self._overview, grow=self.grid)
+        self._pages = QStackedWidget(self)
+        self._pages.addWidget(self._overview)
+        self._pages.addWidget(self.descriptives)
+        top = row(self.page, self.column_search, self._scope, spacing=12, grow=self._scope)
+        column(top, self._pages, on=self, grow=self._pages).setContentsMargins(0, 6, 0, 0)
+        self.show_page("overview")
         document.opened.connect(self._forget_table)
 
     @property
@@ -83,6 +101,12 @@ class ColumnsView(View):
     @property
     def selected(self) -> list[str]:
         return [self.names[index] for index in selected_rows(self.grid)]
+
+    def show_page(self, page: str) -> None:
+        self.page.offer(_PAGES, page)
+        self._scope.setVisible(page == "overview")
+        self.descriptives.choose(page == "numbers", self.search.text())
+        self._pages.setCurrentWidget(self._overview if page == "overview" else self.descriptives)
 
     def _set_up_grid(self) -> None:
         grid = self.grid

@@ -18,7 +18,7 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QColor, QKeySequence, QMouseEvent, QPainter
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QCheckBox, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QHeaderView, QTableView
 
 from ...batches.batch import NUMERIC_KINDS
 from ...engine.result import Result
@@ -31,6 +31,7 @@ from ...numerics.progress import Progress
 from ...tables.writing import Dialect, clipboard_text
 from ...view_data.comparison import sides
 from ...view_data.table_rows import LEADING_HEADERS, RowListing, RowQuery, listing_of
+from ..clipboard import copy_delimited
 from ..grids import Index, set_up_grid
 from ..searching import ColumnSearch, Picker
 from ..state.document import Document
@@ -40,6 +41,7 @@ from ..widgets import (
     DELETE_KEYS,
     SORT_KEYS,
     STRETCH,
+    FoldButton,
     button,
     column,
     label,
@@ -48,6 +50,7 @@ from ..widgets import (
     tooltip,
 )
 from ..workers import Worker
+from .figures_views import RowFlowView
 from .view import View
 
 _PAGE_ROWS = 64
@@ -163,8 +166,16 @@ class TableView(View):
         self.search.box.textChanged.connect(lambda wanted: self._change(search=wanted))
         self.search.menu_requested.connect(self.menu_requested)
         filters = self.search, self.origin, self.classes, self.only_selected
-        foot = row(self.count, STRETCH, self.copy_button)
-        column(row(*filters, STRETCH), self.grid, foot, on=self).setContentsMargins(0, 6, 0, 0)
+        self.row_flow = RowFlowView(document)
+        self.row_flow.setFixedHeight(13 * self.fontMetrics().height())
+        self.row_flow_fold = FoldButton(tr("Row flow"), self.row_flow)
+        self.row_flow_fold.setToolTip(
+            tooltip(tr("Counts the rows that were read, removed, set aside and added."))
+        )
+        foot = row(self.count, self.row_flow_fold, STRETCH, self.copy_button)
+        column(
+            row(*filters, STRETCH), self.grid, foot, self.row_flow, on=self, grow=self.grid
+        ).setContentsMargins(0, 6, 0, 0)
         document.selection_changed.connect(self._follow_selection)
         document.opened.connect(self._forget_table)
 
@@ -315,7 +326,7 @@ class TableView(View):
 
         def done(copied: tuple[str, Sequence[Note]]) -> None:
             text, notes = copied
-            QApplication.clipboard().setText(text)
+            copy_delimited(text)
             summary = Message("Copied {count:# row|# rows}.", count=len(positions))
             self.document.message_posted.emit(str(Message.join([summary, *(note.message for note in notes)])))
 
