@@ -103,3 +103,9 @@ def pytest_collection_finish():
     """The imported modules last, so no garbage collection need look through them."""
     gc.freeze()
     gc.enable()
+
+
+def pytest_sessionfinish():
+    """Qt would free what was copied only after Python has ended, and crash."""
+    if (widgets := sys.modules.get("PySide6.QtWidgets")) and widgets.QApplication.instance():
+        widgets.QApplication.clipboard().clear()
