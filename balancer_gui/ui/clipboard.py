@@ -67,7 +67,7 @@ def _html_table(rows: Sequence[Sequence[str]], has_header: bool) -> str:
     lines = []
     for index, cells in enumerate(rows):
         is_header = has_header and index == 0
-        style = f"border-top:{_RULE};" * (index == 0)
+        style = "font-size:9pt;" + f"border-top:{_RULE};" * (index == 0)
         style += f"border-bottom:{_RULE};" * (is_header or index == len(rows) - 1)
         lines.append(f"<tr>{''.join(_html_cell(cell, style, is_header) for cell in cells)}</tr>")
     table = f'<table cellpadding="3" style="border-collapse:collapse">{"".join(lines)}</table>'
