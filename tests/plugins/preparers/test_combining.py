@@ -165,6 +165,14 @@ def test_no_later_or_unrelated_event_changes_a_row_in_its_last_bit(method, seed)
     pd.testing.assert_frame_equal(after[is_watched], before[is_watched], check_exact=True, check_dtype=False)
 
 
+def test_days_stored_as_midnights_stay_days_when_a_later_event_has_a_time():
+    rows = pd.DataFrame({"k": [1], "at": pd.to_datetime(["2024-03-05 15:00"])})
+    times = [*pd.date_range("2024-03-01", periods=5), pd.Timestamp("2024-03-09 10:30")]
+    for count in (5, 6):
+        other = pd.DataFrame({"k": 1, "at": times[:count]})
+        assert added(rows, summarise(time="at"), t=other)["t_count"].tolist() == [4]
+
+
 def test_sums_lose_no_digits_and_keep_infinities_to_their_windows():
     values = [1e18, 0.1, 0.2, -1e18, 5e-324, np.inf, 0.3, -np.inf, 0.7, 1e-200, 2.5, 1.5, 0.5]
     rows = pd.DataFrame({"k": 1, "at": START + pd.to_timedelta(range(len(values)), "D"), "x": values})
@@ -227,6 +235,19 @@ def test_a_doubt_is_a_question_and_each_answer_settles_it(asking, other, kind, o
         result = run(ROWS, *recipe.steps, others={"t": other}, guess_target=False, allow=recipe.allow)
         result.require_complete()
         assert exported(result)["t_count"].fillna(-1).tolist() == counts
+
+
+def test_a_row_in_both_tables_counts_once_however_its_last_digit_was_read():
+    rows = pd.DataFrame({"k": 1, "at": ["2024-05-01"] * 3 + ["2024-05-02"], "x": [0.1, 0.1, 0.7, 0.2]})
+    earlier = rows[:1].assign(x=np.nextafter(0.1, 1))
+    got = added(rows, step("history", key=["k"], time="at", summaries=["count", "max:x"]), earlier=earlier)
+    assert got.iloc[3].tolist() == [3, 0.7]
+
+
+@pytest.mark.parametrize(("key", "counts"), [("C17", [1, 0]), ("DE", [1, 1])])
+def test_na_is_a_missing_id_but_may_be_a_country(key, counts):
+    rows = pd.DataFrame({"k": [key, "NA"]})
+    assert added(rows, summarise(), t=rows)["t_count"].tolist() == counts
 
 
 def test_history_asks_about_its_own_similar_keys():
