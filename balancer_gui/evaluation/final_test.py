@@ -1,6 +1,5 @@
 """Trains on all training rows, scores the test set with 95% intervals, and tabulates the predictions."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -21,13 +20,13 @@ from ..engine.training.thresholds import Goal, ScoredRisks, Threshold
 from ..messages import Message, Note, Refusal
 from ..numerics.arrays import Floats, Ints
 from ..numerics.progress import SILENT, Progress
+from ..numerics.statistics import wilson_interval
 from ..tables.columns.names import unused_name
 from ..tables.writing import Output
 from .candidates import Candidate, training_sampled_note
 from .evaluate import Evaluation
 from .scores import Difference, Ranking, Scores, precision_areas
 
-_Z = 1.959963984540054
 _MOST_RESAMPLES = 2000
 _LEAST_RESAMPLES = 200
 _MOST_WORK = 200_000_000
@@ -168,15 +167,6 @@ def final_test(
             TestedCandidate(candidate, predictions, scores, risks, threshold, _interval(pr_aucs), difference)
         )
     return FinalTest(evaluation, tuple(tested), len(draws), tuple(notes))
-
-
-def wilson_interval(hits: int, total: int) -> tuple[float, float]:
-    """Return the 95% interval of a proportion (Wilson, 1927)."""
-    if not total:
-        return 0.0, 1.0
-    margin = _Z * math.sqrt(hits * (total - hits) / total + _Z**2 / 4)
-    low, high = ((hits + _Z**2 / 2 + side * margin) / (total + _Z**2) for side in (-1, 1))
-    return max(low, 0.0), min(high, 1.0)
 
 
 def _apply_goal(

@@ -3,6 +3,8 @@
 The statistics of columns stay right for missing values, constants and very large or small numbers.
 """
 
+import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -96,6 +98,16 @@ def class_weights(sizes: Ints) -> Floats:
 def about_equal(sizes: Ints | Floats) -> bool:
     """Return whether the classes that have rows are too near in size to need balancing."""
     return bool(sizes[sizes > 0].min() >= 0.8 * sizes.max())
+
+
+def wilson_interval(hits: int, total: int) -> tuple[float, float]:
+    """Return the 95% interval of a proportion (Wilson, 1927)."""
+    if not total:
+        return 0.0, 1.0
+    z = NormalDist().inv_cdf(0.975)
+    margin = z * math.sqrt(hits * (total - hits) / total + z**2 / 4)
+    low, high = ((hits + z**2 / 2 + side * margin) / (total + z**2) for side in (-1, 1))
+    return max(low, 0.0), min(high, 1.0)
 
 
 def fit_logistic(values: Floats, truth: Flags) -> tuple[float, float]:

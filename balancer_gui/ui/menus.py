@@ -38,6 +38,7 @@ from .titles import TAB_TITLES
 from .widgets import STRETCH, button, escape_ampersands, keys_text, row
 
 if TYPE_CHECKING:
+    from .views.distributions_view import Chart
     from .workspace import Workspace
 
 _Key = QKeySequence.StandardKey
@@ -154,6 +155,15 @@ def add_menus(
     view = bar.addMenu(tr("&View"))
     for index, (title, keywords) in enumerate(zip(TAB_TITLES, _TAB_KEYWORDS, strict=True)):
         add(view, title, partial(show_tab, index), f"Ctrl+{index + 1}", also=keywords)
+    view.addSeparator()
+
+    def show_chart(chart: "Chart") -> None:
+        workspace().distributions.show_chart(chart)
+        workspace().show_view(workspace().distributions)
+
+    add(view, tr("Class &rate"), partial(show_chart, "rates"), also=tr("crosstab, rate by group, bar chart"))
+    add(view, tr("&Box plots"), partial(show_chart, "boxes"), also=tr("boxplot, quartiles, whiskers"))
+    add(view, tr("C&orrelations"), partial(show_chart, "correlations"), also=tr("heat map, heatmap, Pearson"))
     view.addSeparator()
     themes = QActionGroup(view)
     theme_titles = {"system": tr("&System theme"), "light": tr("&Light theme"), "dark": tr("Dar&k theme")}

@@ -66,7 +66,7 @@ class Workspace(QWidget):
         elif self.columns.isVisible():
             self.columns.when_drawn(lambda: use(self.columns.grid))
         elif (view := self.distributions).isVisible():
-            view.when_drawn(lambda: use(view.gallery if view.gallery.isVisible() else view.figure))
+            view.when_drawn(lambda: use(view.picture))
         else:
             self.show_view(self.scatter)
             self.scatter.when_drawn(lambda: use(self.scatter.figure))

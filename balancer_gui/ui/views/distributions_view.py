@@ -1,7 +1,8 @@
-"""Shows Distributions: a column's histograms and statistics, or previews of normalisers to pick."""
+"""Shows Distributions: histograms, class rates, box plots, correlations, or normalisers to pick from."""
 
 from functools import partial
 from itertools import pairwise
+from typing import Literal, TypeAlias
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
@@ -12,19 +13,33 @@ from ...edits.normaliser_steps import with_normaliser
 from ...engine.recipes.spec import Step
 from ...engine.result import Result
 from ...engine.stages.stage import Stage
-from ...messages import Message, tr
+from ...messages import Message, Text, shortened, tr
+from ...view_data.box_plots import BoxPlots, box_plots_of
+from ...view_data.class_rates import ClassRates, class_rates_of, rate_columns
 from ...view_data.comparison import sides
+from ...view_data.correlations import Correlations, correlations_of
 from ...view_data.distributions import Distributions, distributions_of
 from ...view_data.normaliser_gallery import Gallery, Variant, gallery_of
 from ...view_data.scatter.axes import axis_choices, axis_title
 from ..grids import ReadOnlyTable
+from ..plots.box_chart import BoxChart
+from ..plots.correlation_chart import CorrelationChart
 from ..plots.histogram_figure import HistogramFigure
+from ..plots.rate_chart import RateChart
 from ..searching import Picker
 from ..state.document import Document
 from ..theme import colours
 from ..widgets import STRETCH, column, label, row, scroll_area, show_in, tooltip
 from .view import View
 
+Chart: TypeAlias = Literal["histograms", "rates", "boxes", "correlations"]
+
+_CHARTS: dict[Chart, Message] = {
+    "histograms": Message("Histograms"),
+    "rates": Message("Class rate"),
+    "boxes": Message("Box plots"),
+    "correlations": Message("Correlations"),
+}
 _Align = Qt.AlignmentFlag
 _CARD_WIDTH = 172
 
@@ -120,30 +135,106 @@ class DistributionsView(View):
         self.shown: Distributions | None = None
         self._picked: str | None = None
         """Until the analyst picks a column, the first one that a step changes is shown."""
+        self._picked_class: str | None = None
+        self.chart = Picker(tr("Show"), self.show_chart)
+        self.chart.offer([(title, chart) for chart, title in _CHARTS.items()], "histograms")
         self.column = Picker(tr("Column"), self._pick, letters=18)
+        self.rate_class = Picker(tr("Class"), self._pick_class)
+        self._column_label = label(tr("Column"))
+        self._class_label = label(tr("Class"))
         self.shares = QCheckBox(tr("Show percentages"))
         hint = tr("Shows percentages within each group, so that you can compare groups of different sizes.")
         self.shares.setToolTip(tooltip(hint))
         self.compare = QPushButton(tr("Compare normalising methods"))
         self.compare.setCheckable(True)
         self.figure = HistogramFigure()
+        self.rates = RateChart()
+        self.boxes = BoxChart()
+        self.correlations = CorrelationChart()
         self.summary = ReadOnlyTable(tr("Summary statistics"))
         self.gallery = GalleryPage()
         self._pages = QStackedWidget()
-        histograms = QWidget()
-        column(self.figure, self.summary, on=histograms).setStretch(0, 1)
-        self._pages.addWidget(histograms)
-        self._pages.addWidget(self.gallery)
-        controls = row(label(tr("Column")), self.column, self.shares, STRETCH, self.compare)
-        column(controls, self._pages, on=self).setContentsMargins(0, 6, 0, 0)
+        for page in (self.figure, self.rates, self.boxes, self.correlations, self.gallery):
+            self._pages.addWidget(page)
+        pickers = (self.chart, self._column_label, self.column, self._class_label, self.rate_class)
+        controls = row(label(tr("Show")), *pickers, self.shares, STRETCH, self.compare)
+        layout = column(controls, self._pages, self.summary, on=self, grow=self._pages)
+        layout.setContentsMargins(0, 6, 0, 0)
+        self._show_controls()
         self.shares.toggled.connect(self._draw)
         self.figure.legend.changed.connect(self._draw)
         self.compare.toggled.connect(self.refresh)
         self.gallery.adopted.connect(self._adopt)
-        document.opened.connect(partial(self._pick, None))
+        document.opened.connect(self._forget_picks)
         document.opened.connect(self.figure.legend.show_all)
 
+    @property
+    def picture(self) -> QWidget:
+        """Return the figure on show."""
+        return self._pages.currentWidget()
+
+    def show_chart(self, chart: Chart) -> None:
+        self.chart.offer([(title, value) for value, title in _CHARTS.items()], chart)
+        self._show_controls()
+        self.refresh()
+
     def show_result(self, result: Result) -> None:
+        step = self.document.viewed_step
+        if self.chart.value == "histograms":
+            self._start_histograms(result)
+        elif self.chart.value == "rates":
+            self._start_rates(result)
+        elif self.chart.value == "boxes":
+            self.worker.submit(partial(box_plots_of, result, step), self._show_boxes)
+        else:
+            self.worker.submit(partial(correlations_of, result, step), self._show_correlations)
+
+    def _show_controls(self) -> None:
+        chart = self.chart.value
+        for control in (self._column_label, self.column):
+            control.setVisible(chart in ("histograms", "rates"))
+        for control in (self._class_label, self.rate_class):
+            control.setVisible(chart == "rates")
+        for control in (self.shares, self.compare):
+            control.setVisible(chart == "histograms")
+
+    def _show_page(self, page: QWidget, table: list[list[Text]]) -> None:
+        """Show a chart together with its own figures."""
+        self._pages.setCurrentWidget(page)
+        self._pages.show()
+        self.summary.fill(table)
+        self.summary.fit_height(max(self.height() // (110 if page is self.figure else 150), 3))
+        self.summary.setVisible(len(table) > 1)
+
+    def _show_nothing(self) -> None:
+        self.worker.cancel()
+        self._pages.hide()
+        self.summary.hide()
+
+    def _start_rates(self, result: Result) -> None:
+        columns = rate_columns(result)
+        self.column.offer([(shortened(column.title), column.name) for column in columns], self._picked)
+        if columns:
+            work = partial(class_rates_of, result, self.column.value, class_name=self._picked_class)
+            self.worker.submit(work, partial(self._show_rates, result.last.class_names))
+        else:
+            self._show_nothing()
+
+    def _show_rates(self, classes: tuple[str, ...], rates: ClassRates) -> None:
+        self.rate_class.offer([(shortened(name), name) for name in classes if name], rates.class_name)
+        self.rate_class.setEnabled(bool(rates.groups))
+        self.rates.show_rates(rates)
+        self._show_page(self.rates, rates.table())
+
+    def _show_boxes(self, boxes: BoxPlots) -> None:
+        self.boxes.show_boxes(boxes)
+        self._show_page(self.boxes, boxes.table())
+
+    def _show_correlations(self, correlations: Correlations) -> None:
+        self.correlations.show_correlations(correlations)
+        self._show_page(self.correlations, correlations.table())
+
+    def _start_histograms(self, result: Result) -> None:
         numeric = result.last.number_names
         comparing = self.compare.isChecked() and bool(numeric)
         self.compare.setEnabled(bool(numeric))
@@ -155,24 +246,32 @@ class DistributionsView(View):
             names.sort(key=lambda name: name not in result.last.real.numbers)
         choices = [(axis_title(name, result.last), name) for name in names]
         self.column.offer(choices, self._picked or _first_changed(names, before.stage, after.stage))
-        self._pages.setCurrentIndex(1 if comparing else 0)
-        self._pages.setVisible(bool(names))
         self.shares.setEnabled(not comparing)
         name = self.column.value
-        if names and comparing:
+        if not names:
+            self._show_nothing()
+        elif comparing:
+            self._show_page(self.gallery, [])
             work = partial(gallery_of, result, self.document.plugins.catalogue, name)
             self.worker.submit(work, self.gallery.show_gallery)
-        elif names:
+        else:
             self.worker.submit(partial(distributions_of, result, self.document.viewed_step, name), self._show)
 
     def _pick(self, name: str | None) -> None:
         self._picked = name
         self.refresh()
 
+    def _pick_class(self, name: str) -> None:
+        self._picked_class = name
+        self.refresh()
+
+    def _forget_picks(self) -> None:
+        self._picked_class = None
+        self._pick(None)
+
     def _show(self, shown: Distributions) -> None:
         self.shown = shown
-        self.summary.fill(shown.summary)
-        self.summary.fit_height(max(self.height() // 110, 3))
+        self._show_page(self.figure, shown.summary)
         self._draw()
 
     def _draw(self) -> None:
