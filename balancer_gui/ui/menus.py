@@ -164,6 +164,18 @@ def add_menus(
     add(view, tr("Class &rate"), partial(show_chart, "rates"), also=tr("crosstab, rate by group, bar chart"))
     add(view, tr("&Box plots"), partial(show_chart, "boxes"), also=tr("boxplot, quartiles, whiskers"))
     add(view, tr("C&orrelations"), partial(show_chart, "correlations"), also=tr("heat map, heatmap, Pearson"))
+    add(
+        view,
+        tr("D&escriptive statistics"),
+        lambda: workspace().show_descriptives(),
+        also=tr("describe, mean, SD, frequencies, skewness"),
+    )
+    add(
+        view,
+        tr("Row &flow"),
+        lambda: workspace().show_row_flow(),
+        also=tr("flow chart, sample size, excluded"),
+    )
     view.addSeparator()
     themes = QActionGroup(view)
     theme_titles = {"system": tr("&System theme"), "light": tr("&Light theme"), "dark": tr("Dar&k theme")}
