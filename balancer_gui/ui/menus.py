@@ -163,7 +163,12 @@ def add_menus(
 
     add(view, tr("Class &rate"), partial(show_chart, "rates"), also=tr("crosstab, rate by group, bar chart"))
     add(view, tr("&Box plots"), partial(show_chart, "boxes"), also=tr("boxplot, quartiles, whiskers"))
-    add(view, tr("C&orrelations"), partial(show_chart, "correlations"), also=tr("heat map, heatmap, Pearson"))
+    add(
+        view,
+        tr("C&orrelations"),
+        partial(show_chart, "correlations"),
+        also=tr("correlation, heat map, heatmap"),
+    )
     add(
         view,
         tr("D&escriptive statistics"),

@@ -140,7 +140,7 @@ def _band_names(distinct: Floats, edges: list[float], is_whole: bool, has_separa
         elif is_whole:
             names.append(Message("{low} to {high}", low=text(math.ceil(low)), high=text(math.ceil(high) - 1)))
         else:
-            names.append(Message("{low} to under {high}", low=text(low), high=text(high)))
+            names.append(Message("{low} to <{high}", low=text(low), high=text(high)))
     return names
 
 

@@ -1,4 +1,4 @@
-"""Computes a column's histograms and statistics for each class's real and added rows, before and after."""
+"""Computes a column's histograms for each class's real and added rows, before and after."""
 
 from dataclasses import dataclass
 
@@ -6,25 +6,16 @@ import numpy as np
 
 from ..engine.result import Result
 from ..engine.stages.stage import Part
-from ..messages import Message, Text, number_text
+from ..messages import Message, Text
 from ..numerics import arrow
 from ..numerics.arrays import Floats, Ints
 from ..numerics.progress import SILENT, Progress
-from ..numerics.statistics import finite_values, mean_and_sd
 from .bins import counts_in, edges_for, subdivided, transformed_edges
 from .comparison import Side, sides
 from .groups import Groups
-from .scatter.axes import MISSING_TICK, Axis, axis_of
+from .scatter.axes import Axis, axis_of
 
-_PARTS: dict[Part, Message] = {"real": Message("Real rows"), "new": Message("Added rows")}
-_COUNT_HEADER = ("", Message("Class"), Message("Origin"), Message("Rows"), Message("Missing"))
-_FIGURES = (
-    Message("Mean"),
-    Message("Standard deviation"),
-    Message("Minimum"),
-    Message("Median"),
-    Message("Maximum"),
-)
+_PARTS: tuple[Part, ...] = ("real", "new")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +39,6 @@ class Distributions:
     groups: Groups
     histograms: list[Histogram]
     """They are before and after. There is only one if there is no step, or only one side has the column."""
-    summary: list[list[Text]]
-    """It has a header, and a row for each series."""
 
 
 def distributions_of(
@@ -62,8 +51,6 @@ def distributions_of(
     bins = _edges(pair, column, axes, [list(by_series.values()) for by_series in split])
     shown = [0, 1] if result.outcomes else [1]
     shown = [index for index in shown if pair[index].column(column).name in pair[index].stage.columns]
-    statistics = [Message("Most frequent")] if all(axis.ticks for axis in axes) else _FIGURES
-    summary: list[list[Text]] = [[*_COUNT_HEADER, *statistics]]
     histograms = []
     for index in shown:
         title = pair[index].title
@@ -72,16 +59,13 @@ def distributions_of(
         for (group, part), values in split[index].items():
             progress(0.5)
             series.append(Series(group, part, counts_in(values, bins[index])))
-            figures = _category_figures(series[-1], axis) if axis.ticks else _figures(values)
-            summary.append([title, groups.names[group], _PARTS[part], number_text(len(values)), *figures])
         if result.outcomes and len(shown) == 1:
             template = Message(
                 "{side} (a step adds this column)" if index else "{side} (a step removes this column)"
             )
             title = Message(template, side=title)
         histograms.append(Histogram(title, axis, bins[index], series))
-    summary = summary if result.outcomes else [row[1:] for row in summary]
-    return Distributions(column, groups, histograms, summary)
+    return Distributions(column, groups, histograms)
 
 
 def _edges(pair: tuple[Side, Side], name: str, axes: list[Axis], values: list[list[Floats]]) -> list[Floats]:
@@ -118,22 +102,3 @@ def _split(side: Side, axis: Axis, groups: Groups) -> dict[tuple[int, Part], Flo
         values = axis.place(block)
         found |= {(group, part): values[rows] for group, rows in groups.split(block.labels)}
     return dict(sorted(found.items(), key=lambda entry: entry[0][0]))
-
-
-def _figures(values: Floats) -> list[Text]:
-    finite = finite_values(values)
-    with np.errstate(over="ignore"):
-        numbers = [*mean_and_sd(finite), finite.min(), np.median(finite), finite.max()] if len(finite) else []
-    return [
-        number_text(np.isnan(values).sum()),
-        *(Message("{number:.5r}", number=number) for number in numbers),
-    ]
-
-
-def _category_figures(series: Series, axis: Axis) -> list[Text]:
-    missing = series.counts[-1] if axis.ticks[-1] == MISSING_TICK else 0
-    if not (total := series.counts.sum()):
-        return [number_text(missing), ""]
-    top = int(series.counts.argmax())
-    commonest = Message("{label} ({share:.0%})", label=axis.ticks[top], share=series.counts[top] / total)
-    return [number_text(missing), commonest]

@@ -30,11 +30,12 @@ from balancer_gui.engine.job import Job
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from balancer_gui.ui.searching import Picker, PickerPopup, SearchBox
 from balancer_gui.view_data.comparison import sides
+from balancer_gui.view_data.descriptives import descriptives_of
 from balancer_gui.view_data.distributions import distributions_of
 from balancer_gui.view_data.scatter.scene import SceneMaker, ViewSettings
 from balancer_gui.view_data.table_rows import listing_of
 from tests.support import DATA, EXAMPLES, TWO_CLASSES, blobs
-from tests.ui.analyst import LEFT, spin, views_of
+from tests.ui.analyst import LEFT, cells, spin, views_of
 
 WEIGHTS = {
     "open": 3,
@@ -360,7 +361,14 @@ class Walk:
         space.distributions.compare.setChecked(False)
         if (view := analyst.tab(space.distributions)).figure.isVisible():
             wanted = distributions_of(fresh, document.viewed_step, view.column.value)
-            assert view.shown.summary == wanted.summary
+            for shown, histogram in zip(view.shown.histograms, wanted.histograms, strict=True):
+                assert shown.edges.tolist() == histogram.edges.tolist()
+                assert [s.counts.tolist() for s in shown.series] == [
+                    s.counts.tolist() for s in histogram.series
+                ]
+            figures = descriptives_of(fresh, document.viewed_step, [view.column.value])
+            table = figures.number_table() or figures.category_table()
+            assert not table or cells(view.summary) == [list(map(str, row)) for row in table]
         stage = sides(fresh, document.viewed_step)[1].stage
         space.table.only_selected.setChecked(False)
         shown = analyst.tab(space.table).model.listing

@@ -8,7 +8,7 @@ from ...view_data.box_plots import Box, BoxPanel, BoxPlots
 from ..theme import Colours
 from .painted_chart import CENTRE, PaintedChart, Scale, blend, tick_text
 
-_TALLEST_ROW = 4
+_TALLEST_ROW = 6
 """It is in lines of text."""
 _INSET = 6
 
@@ -53,7 +53,10 @@ class BoxChart(PaintedChart):
             self._paint_panel(painter, plot, panel)
 
     def _paint_panel(self, painter: QPainter, plot: QRectF, panel: BoxPanel) -> None:
-        scale = Scale(*panel.span, plot.left() + _INSET, plot.right() - _INSET)
+        low, high = panel.span
+        if 0 < low < high / 10:  # An axis that nearly reaches zero is easier to read with it.
+            low = 0.0
+        scale = Scale(low, high, plot.left() + _INSET, plot.right() - _INSET)
         self.paint_axis(painter, plot, scale, tick_text)
         height = plot.height() / len(panel.boxes)
         for index, box in enumerate(panel.boxes):

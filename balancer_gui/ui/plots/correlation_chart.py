@@ -13,9 +13,9 @@ from ...messages import Message, Text, number_text, tr
 from ...numerics.arrays import Floats
 from ...view_data.correlations import Correlations
 from ..theme import Colours
-from .painted_chart import CENTRE, GAP, LEFT, RIGHT, PaintedChart, blend
+from .painted_chart import CENTRE, GAP, LEFT, MARGIN, RIGHT, PaintedChart, blend
 
-_LARGEST_CELL = (9, 4)
+_LARGEST_CELL = (9, 6)
 """These are its width and height, in lines of text."""
 _KEY_STEPS = 10
 _UNDEFINED = "×"
@@ -40,6 +40,17 @@ class CorrelationChart(PaintedChart):
             chart.show_correlations(self.shown)
         return chart
 
+    def stacks_panels(self, width: int) -> bool:
+        """In print, also put before above after if that is the only way to fit the values."""
+        assert self.shown
+        names = self._numbered_names()
+        room = width - 2 * MARGIN - self.names_width(names, width)
+        beside, alone = (
+            self._value_style(space / len(names), self.line_height)[1] for space in (room / 2 - GAP, room)
+        )
+        is_better = self.own_colours is not None and beside == "sign" and alone != "sign"
+        return is_better or super().stacks_panels(width)
+
     def body_height(self, width: int) -> float:
         assert self.shown
         names = self._numbered_names()
@@ -61,7 +72,7 @@ class CorrelationChart(PaintedChart):
             grid = QRectF(place.x(), place.y() + 1.3 * line, width * len(titles), height * len(titles))
             left = area.left() if self.stacks_panels(self.width()) else place.left()
             heading = QRectF(left, place.y(), place.right() - left, 1.2 * line)
-            self.write(painter, heading, panel.heading)
+            self.write(painter, heading, panel.heading, font=self.sized_font(0.9, bold=True))
             if place.left() == places[0].left():
                 names = QRectF(area.left(), grid.top(), names_width, grid.height())
                 self.write_names(painter, names, titles if are_named else self._numbered_names())
@@ -86,7 +97,8 @@ class CorrelationChart(PaintedChart):
             value = float(matrix[row, column])
             inside = cell.adjusted(0.5, 0.5, -0.5, -0.5)
             if row == column:
-                painter.fillRect(inside, QColor(self.colours.window))
+                painter.setPen(QColor(self.colours.line))
+                painter.drawLine(inside.topLeft(), inside.bottomRight())
             elif math.isnan(value):
                 self.write(painter, cell, _UNDEFINED, CENTRE, font, self.colours.muted)
             else:

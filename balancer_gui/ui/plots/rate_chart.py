@@ -10,7 +10,7 @@ from ...view_data.class_rates import ClassRates, Rate
 from ..theme import Colours
 from .painted_chart import CENTRE, GAP, RIGHT, PaintedChart, Scale, blend
 
-_TALLEST_ROW = 4
+_TALLEST_ROW = 6
 """It is in lines of text."""
 
 

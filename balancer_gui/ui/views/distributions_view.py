@@ -14,10 +14,12 @@ from ...engine.recipes.spec import Step
 from ...engine.result import Result
 from ...engine.stages.stage import Stage
 from ...messages import Message, Text, shortened, tr
+from ...numerics.progress import Progress
 from ...view_data.box_plots import BoxPlots, box_plots_of
 from ...view_data.class_rates import ClassRates, class_rates_of, rate_columns
 from ...view_data.comparison import sides
 from ...view_data.correlations import Correlations, correlations_of
+from ...view_data.descriptives import descriptives_of
 from ...view_data.distributions import Distributions, distributions_of
 from ...view_data.normaliser_gallery import Gallery, Variant, gallery_of
 from ...view_data.scatter.axes import axis_choices, axis_title
@@ -33,6 +35,8 @@ from ..widgets import STRETCH, column, label, row, scroll_area, show_in, tooltip
 from .view import View
 
 Chart: TypeAlias = Literal["histograms", "rates", "boxes", "correlations"]
+_Described: TypeAlias = tuple[Distributions, list[list[Text]], Text]
+"""These are a column's histograms, its table of figures, and a note on the rows in that table."""
 
 _CHARTS: dict[Chart, Message] = {
     "histograms": Message("Histograms"),
@@ -129,6 +133,13 @@ def _first_changed(names: list[str], before: Stage, after: Stage) -> str | None:
     return next((name for name in kept if after.columns[name] is not before.columns.get(name)), None)
 
 
+def _described(result: Result, step: int | None, name: str, progress: Progress) -> _Described:
+    histograms = distributions_of(result, step, name, progress.part(0, 0.5))
+    figures = descriptives_of(result, step, [name], progress.part(0.5, 1))
+    table = figures.number_table() or figures.category_table()
+    return histograms, table, Message.join(figures.notes)
+
+
 class DistributionsView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -152,13 +163,14 @@ class DistributionsView(View):
         self.boxes = BoxChart()
         self.correlations = CorrelationChart()
         self.summary = ReadOnlyTable(tr("Summary statistics"))
+        self._note = label(style="muted", wrap=True)
         self.gallery = GalleryPage()
         self._pages = QStackedWidget()
         for page in (self.figure, self.rates, self.boxes, self.correlations, self.gallery):
             self._pages.addWidget(page)
         pickers = (self.chart, self._column_label, self.column, self._class_label, self.rate_class)
         controls = row(label(tr("Show")), *pickers, self.shares, STRETCH, self.compare)
-        layout = column(controls, self._pages, self.summary, on=self, grow=self._pages)
+        layout = column(controls, self._pages, self.summary, self._note, on=self, grow=self._pages)
         layout.setContentsMargins(0, 6, 0, 0)
         self._show_controls()
         self.shares.toggled.connect(self._draw)
@@ -198,18 +210,21 @@ class DistributionsView(View):
         for control in (self.shares, self.compare):
             control.setVisible(chart == "histograms")
 
-    def _show_page(self, page: QWidget, table: list[list[Text]]) -> None:
+    def _show_page(self, page: QWidget, table: list[list[Text]], note: Text = "") -> None:
         """Show a chart together with its own figures."""
         self._pages.setCurrentWidget(page)
         self._pages.show()
         self.summary.fill(table)
         self.summary.fit_height(max(self.height() // (110 if page is self.figure else 150), 3))
         self.summary.setVisible(len(table) > 1)
+        self._note.setText(str(note))
+        self._note.setVisible(len(table) > 1 and bool(note))
 
     def _show_nothing(self) -> None:
         self.worker.cancel()
         self._pages.hide()
         self.summary.hide()
+        self._note.hide()
 
     def _start_rates(self, result: Result) -> None:
         columns = rate_columns(result)
@@ -255,7 +270,7 @@ class DistributionsView(View):
             work = partial(gallery_of, result, self.document.plugins.catalogue, name)
             self.worker.submit(work, self.gallery.show_gallery)
         else:
-            self.worker.submit(partial(distributions_of, result, self.document.viewed_step, name), self._show)
+            self.worker.submit(partial(_described, result, self.document.viewed_step, name), self._show)
 
     def _pick(self, name: str | None) -> None:
         self._picked = name
@@ -269,9 +284,9 @@ class DistributionsView(View):
         self._picked_class = None
         self._pick(None)
 
-    def _show(self, shown: Distributions) -> None:
-        self.shown = shown
-        self._show_page(self.figure, shown.summary)
+    def _show(self, described: _Described) -> None:
+        self.shown, table, note = described
+        self._show_page(self.figure, table, note)
         self._draw()
 
     def _draw(self) -> None:
