@@ -165,9 +165,9 @@ def add_menus(
     add(view, tr("&Box plots"), partial(show_chart, "boxes"), also=tr("boxplot, quartiles, whiskers"))
     add(
         view,
-        tr("C&orrelations"),
+        tr("C&orrelation"),
         partial(show_chart, "correlations"),
-        also=tr("correlation, heat map, heatmap"),
+        also=tr("correlation matrix, heat map"),
     )
     add(
         view,

@@ -183,7 +183,7 @@ class DistributionsView(View):
     @property
     def picture(self) -> QWidget:
         """Return the figure on show."""
-        return self._pages.currentWidget()
+        return self._pages.currentWidget() or self.figure
 
     def show_chart(self, chart: Chart) -> None:
         self.chart.offer([(title, value) for value, title in _CHARTS.items()], chart)
@@ -207,8 +207,8 @@ class DistributionsView(View):
             control.setVisible(chart in ("histograms", "rates"))
         for control in (self._class_label, self.rate_class):
             control.setVisible(chart == "rates")
-        for control in (self.shares, self.compare):
-            control.setVisible(chart == "histograms")
+        self.shares.setVisible(chart == "histograms")
+        self.compare.setVisible(chart == "histograms")
 
     def _show_page(self, page: QWidget, table: list[list[Text]], note: Text = "") -> None:
         """Show a chart together with its own figures."""
