@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import platformdirs
 from pydantic import ConfigDict, Field, field_validator
@@ -13,6 +13,10 @@ from ..messages import Refusal
 from ..tables.settings import FrozenModel, Reading
 from ..tables.writing.atomic_files import atomic_write
 from .plugins.faults import log
+
+PictureFormat: TypeAlias = Literal["png", "svg", "pdf"]
+NARROWEST_PICTURE = 7
+WIDEST_PICTURE = 40
 
 
 def home() -> Path:
@@ -44,6 +48,9 @@ class Preferences(FrozenModel):
     marker_size: int = Field(default=100, ge=40, le=250)
     marker_opacity: int = Field(default=80, ge=5, le=100)
     """The marker's size and opacity are percentages."""
+    picture_format: PictureFormat = "png"
+    picture_width: float = Field(default=16.0, ge=NARROWEST_PICTURE, le=WIDEST_PICTURE)
+    """A figure is saved at this width, in centimetres."""
 
     @field_validator("code_page")
     @classmethod

@@ -68,13 +68,19 @@ class ContextMenus:
             [name], False, lambda entries: self._pop_up(place, partial(entries.add_for_cell, row_id))
         )
 
-    def show_for_class(self, name: str, place: QPoint) -> None:
+    def show_for_class(self, name: str, place: QPoint, add_more: Callable[[QMenu], None]) -> None:
         def show(result: Result) -> None:
             catalogue = self._document.plugins.catalogue
             seen_at = self._document.viewed_position
             if name in (names := stage_at(result, seen_at).class_names):
                 clicked = ClassEdits(result, catalogue, seen_at, [names.index(name)])
-                self._pop_up(place, _ClassEntries(self._window, self._document, clicked).add_for_class)
+                entries = _ClassEntries(self._window, self._document, clicked)
+
+                def fill(menu: QMenu) -> None:
+                    entries.add_for_class(menu)
+                    add_more(menu)
+
+                self._pop_up(place, fill)
 
         self._document.with_result(show)
 

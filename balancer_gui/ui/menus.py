@@ -26,6 +26,7 @@ from ..messages import Message, Text, tr
 from ..version import __version__
 from .actions.export_actions import ExportActions
 from .actions.open_actions import OpenActions
+from .actions.picture_actions import PictureActions
 from .actions.recipe_actions import RecipeActions
 from .dialogs.manual_dialog import ManualDialog
 from .dialogs.plugins_dialog import PluginsDialog
@@ -55,6 +56,7 @@ def add_menus(
     tables: OpenActions,
     recipes: RecipeActions,
     exports: ExportActions,
+    pictures: PictureActions,
     open_model: Callable[[], None],
     workspace: Callable[[], "Workspace"],
     cancel: Callable[[], None],
@@ -124,7 +126,7 @@ def add_menus(
     add(file, tr("Open a &model…"), open_model, table=False, also=tr("predict, score"))
     file.addSeparator()
     add(file, tr("&Export…"), exports.export_table, "Ctrl+E", also=tr("save the table, download, CSV, Excel"))
-    add(file, tr("Save the &plot…"), exports.save_picture, also=tr("picture, image, figure, chart, PNG, SVG"))
+    add(file, tr("Save the &plot…"), pictures.save, also=tr("picture, image, figure, chart, PNG, SVG"))
     add(
         file,
         tr("Save a repor&t…"),
@@ -145,7 +147,7 @@ def add_menus(
     add(edit, tr("Cancel the running &task"), cancel, "Ctrl+.", table=False)
     edit.addSeparator()
     add(edit, tr("&Copy the table"), partial(document.with_result, exports.copy_table), "Ctrl+Shift+C")
-    add(edit, tr("Copy the p&lot"), exports.copy_picture)
+    add(edit, tr("Copy the p&lot"), pictures.copy)
     add(edit, tr("&Paste a table"), tables.paste, _Key.Paste, table=False)
 
     def show_tab(index: int) -> None:

@@ -1,6 +1,6 @@
 """Defines the light and dark themes, applies one to the application, and loads the icons."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from importlib.resources import files
 from typing import cast
 
@@ -81,6 +81,26 @@ DARK = Colours(
         "#c46ad0",
     ),
 )
+PRINT = replace(
+    LIGHT,
+    line="#c4c4c4",
+    ink="#000000",
+    muted="#555555",
+    gain="#2f6f00",
+    classes=(
+        "#74b9e7",
+        "#9c3d00",
+        "#0a9a72",
+        "#4d0f38",
+        "#d2ccf7",
+        "#77771a",
+        "#0b3c5d",
+        "#e0789f",
+        "#a5d98a",
+        "#8a2d7c",
+    ),
+)
+"""Figures are printed in these. The classes keep their hues, but differ in lightness too, for greyscale."""
 
 _STYLE = """
 #top {{ border-bottom: 1px solid {line}; }}

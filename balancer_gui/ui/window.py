@@ -28,6 +28,7 @@ from .actions.background_writer import BackgroundWriter
 from .actions.crash_recovery import CrashRecovery
 from .actions.export_actions import ExportActions
 from .actions.open_actions import OpenActions
+from .actions.picture_actions import PictureActions
 from .actions.recipe_actions import RecipeActions
 from .dialogs.standard_dialogs import ask_about_saving, confirm, warn
 from .menus import add_menus
@@ -61,6 +62,7 @@ class Window(QMainWindow):
         self._painted = False
         self.open_actions = OpenActions(self, document, self.kept_work)
         self.export_actions = ExportActions(self, document, self.writer, lambda: self.workspace)
+        self.picture_actions = PictureActions(self, document, self.writer, lambda: self.workspace)
         self.recipe_actions = RecipeActions(self, document, self.writer, self.kept_work)
         self.open_actions.other_files = {
             ".json": self.recipe_actions.open,
@@ -83,6 +85,7 @@ class Window(QMainWindow):
             self.open_actions,
             self.recipe_actions,
             self.export_actions,
+            self.picture_actions,
             lambda: self.model_actions.choose(),
             lambda: self.workspace,
             self.status.progress_indicator.cancel,

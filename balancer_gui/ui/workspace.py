@@ -108,7 +108,10 @@ class Workspace(QWidget):
         self.columns.drop_requested.connect(menus.drop)
         self.table.menu_requested.connect(menus.show_for_columns)
         self.table.cell_menu_requested.connect(menus.show_for_cell)
-        self.recipe.classes.chart.menu_requested.connect(menus.show_for_class)
+        chart = self.recipe.classes.chart
+        chart.menu_requested.connect(
+            lambda name, place: menus.show_for_class(name, place, chart.add_menu_entries)
+        )
 
     def _selected_columns(self) -> SelectedColumns:
         """Return the selection if it is in sight. Any click selects one column, so that does not count."""

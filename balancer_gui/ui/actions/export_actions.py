@@ -1,4 +1,4 @@
-"""Exports the result table, the predictions, the plots or a report, to a file or to the clipboard.
+"""Exports the result table, the predictions or a report, to a file or to the clipboard.
 
 The plotting modules are imported on first use, so that the first window need not wait for them.
 """
@@ -21,10 +21,9 @@ from ...engine.output.export import (
 )
 from ...engine.result import Result
 from ...evaluation.final_test import FinalTest
-from ...messages import Message, Note, Refusal, Text, tr
+from ...messages import Message, Note, Text, tr
 from ...numerics.progress import Progress
 from ...tables.writing import clipboard_text, write_files
-from ...tables.writing.atomic_files import atomic_write
 from ..dialogs.export_dialog import ExportDialog
 from ..dialogs.standard_dialogs import FileTypes, ask_to_save, warn_if_blocked
 from ..state.document import Document
@@ -33,8 +32,6 @@ from .background_writer import BackgroundWriter
 if TYPE_CHECKING:
     from ..report_pictures import ReportContents
     from ..workspace import Workspace
-
-_NOT_A_PICTURE = Message("Cannot save '{name}' as a picture. Use a name that ends in .png or .svg.")
 
 
 @dataclass(eq=False)
@@ -91,34 +88,6 @@ class ExportActions:
 
         summary = Message("Wrote {count:# prediction|# predictions} to {name}.")
         self._writer.write(path, work, tr(summary, count=len(test.ids), name=path.name))
-
-    def copy_picture(self) -> None:
-        self._workspace().with_picture(self._copy_picture)
-
-    def _copy_picture(self, figure: QWidget) -> None:
-        from ..plots.figure import image_of
-
-        QApplication.clipboard().setImage(image_of(figure))
-        self._document.message_posted.emit(tr("Copied the plot."))
-
-    def save_picture(self) -> None:
-        types = [(tr("PNG picture"), "*.png"), (tr("SVG picture"), "*.svg")]
-        if path := self._ask("pictures", tr("Save the plot"), types, "plots.png"):
-            self._workspace().with_picture(partial(self._write_picture, path))
-
-    def _write_picture(self, path: Path, figure: QWidget) -> None:
-        from ..plots.figure import image_of, png, svg_of
-
-        sources = self._document.sources
-        picture = svg_of(figure) if path.suffix.lower() == ".svg" else image_of(figure)
-
-        def work(_progress: Progress) -> None:
-            if path.suffix.lower() not in (".png", ".svg"):
-                raise Refusal.of("unknown_picture_format", _NOT_A_PICTURE, name=path.name)
-            with atomic_write(path, sources) as file:
-                file.write(picture if isinstance(picture, bytes) else png(picture))
-
-        self._writer.write(path, work, tr("Saved the plot to {name}.", name=path.name))
 
     def save_report(self, result: Result) -> None:
         from ..report_pictures import report_contents

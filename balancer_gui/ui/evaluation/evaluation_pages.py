@@ -28,9 +28,8 @@ from ...evaluation.verdict import Verdict, evidence_for
 from ...messages import Message, Note, tr
 from ..grids import ReadOnlyTable
 from ..plots.differences_chart import DifferencesChart
-from ..plots.score_curves import CalibrationPlot, CurvesPlot
+from ..plots.score_curves import CalibrationFigure, CurvesFigure
 from ..state.document import Document
-from ..theme import colours
 from ..widgets import STRETCH, as_widget, button, column, label, named, row
 from .threshold_panel import ThresholdPanel
 
@@ -61,8 +60,8 @@ class EvaluationPages(QWidget):
         self.chosen: Candidate | None = None
         self._baseline: Candidate | None = None
         self.differences = DifferencesChart()
-        self.curves = CurvesPlot()
-        self.calibration = CalibrationPlot()
+        self.curves = CurvesFigure()
+        self.calibration = CalibrationFigure()
         self.figures = FiguresPage()
         self.final_test = FinalTestPage(document)
         self.threshold = ThresholdPanel()
@@ -72,10 +71,10 @@ class EvaluationPages(QWidget):
         named(self.tabs.tabBar(), tr("Details")).setDrawBase(False)
         self._evidence = label(style="muted", wrap=True)
         self._differences_page = as_widget(column(self.differences, self._evidence, grow=self.differences))
-        halves = row(self.curves, self.calibration)
-        halves.setStretch(0, 1)
-        halves.setStretch(1, 1)
-        plots = as_widget(halves)
+        figures = row(self.curves, self.calibration)
+        figures.setStretch(0, 2)
+        figures.setStretch(1, 1)
+        plots = as_widget(figures)
         self.tabs.addTab(self._differences_page, tr("Differences"))
         self.tabs.addTab(plots, tr("Curves"))
         self.tabs.addTab(self.figures, tr("Scores"))
@@ -106,7 +105,7 @@ class EvaluationPages(QWidget):
     def show_picture(self) -> QWidget:
         """Return the chart on show. If the page has no chart, go to the differences first."""
         if self.curves.isVisible():
-            return self.tabs.currentWidget()
+            return self.calibration if self.calibration.plot.hasFocus() else self.curves
         self.tabs.setCurrentWidget(self._differences_page)
         return self.differences
 
@@ -137,10 +136,10 @@ class EvaluationPages(QWidget):
         self._evidence.setText(str(evidence or pr_auc_in_words(evaluation)))
         self.differences.show_differences(evaluation, self._baseline, candidate)
         self._keep_room_for_evidence()
-        self.curves.show_curves(evaluation, candidate, colours())
+        self.curves.show_curves(evaluation, candidate)
         self.figures.show_candidate(evaluation, candidate)
         if candidate.risks:
-            self.calibration.show_risks(candidate.risks, colours())
+            self.calibration.show_risks(candidate.risks)
         else:
             self._classes_title.setText(tr("Scores by class for {title!q}", title=candidate.title))
             self.classes.fill(class_table(evaluation, candidate))

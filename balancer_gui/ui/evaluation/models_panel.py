@@ -8,12 +8,11 @@ from PySide6.QtWidgets import QWidget
 from ...evaluation.model_comparison import ModelComparison
 from ...messages import Text, tr
 from ..grids import ReadOnlyTable
-from ..plots.score_curves import ModelCurvesPlot
-from ..theme import colours
+from ..plots.score_curves import ModelCurvesFigure
 from ..widgets import button, column, label, row
 
 _MOST_ROWS = 6
-_CURVES_HEIGHT = 170
+_CURVES_HEIGHT = 190
 
 
 class ModelsPanel(QWidget):
@@ -26,8 +25,8 @@ class ModelsPanel(QWidget):
         self.advice = label(style="heading", wrap=True)
         self.use = button("", self._use_recommended, primary=True)
         self.table = ReadOnlyTable(tr("Scores of the models"))
-        self.roc = ModelCurvesPlot(is_roc=True)
-        self.precision_recall = ModelCurvesPlot(is_roc=False)
+        self.roc = ModelCurvesFigure(is_roc=True)
+        self.precision_recall = ModelCurvesFigure(is_roc=False)
         self._method = label(style="muted", wrap=True)
         curves = row(self.roc, self.precision_recall)
         for position, plot in enumerate((self.roc, self.precision_recall)):
@@ -70,4 +69,4 @@ class ModelsPanel(QWidget):
         if self.comparison is not None:
             selected = self.comparison.rows[max(self.table.currentRow(), 0)]
             for plot in (self.roc, self.precision_recall):
-                plot.show_models(self.comparison, selected, colours())
+                plot.show_models(self.comparison, selected)

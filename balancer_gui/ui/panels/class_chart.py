@@ -4,19 +4,30 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, Signal
-from PySide6.QtGui import QBrush, QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+)
 from PySide6.QtWidgets import QWidget
 
 from ...messages import Message, tr
 from ...view_data.comparison import sides
 from ...view_data.groups import Groups
 from ..editors.class_size_editors import size_change
-from ..plots.marks import group_colour
+from ..plots.marks import draw_hatched, group_colour
+from ..plots.picture import Picture
+from ..plots.wrapping import wrapped
 from ..state.document import Document
-from ..theme import colours
+from ..theme import Colours
 from ..widgets import column, label, scroll_area, tooltip
 
 _MOST_BARS_IN_SIGHT = 4
+_MOST_BARS_IN_PRINT = 50
 _HELP = Message(
     "The training rows in each class. The thin bar is the size before the steps, and the hatched part is "
     "the added rows. Click a class to merge or remove it."
@@ -66,7 +77,7 @@ class ClassSizes(QWidget):
             self._no_target.setVisible(not bars)
 
 
-class _ClassChart(QWidget):
+class _ClassChart(Picture):
     menu_requested = Signal(str, QPoint)
     highlighted = Signal(int)
     """It carries the height at which the keyboard has highlighted a bar."""
@@ -90,6 +101,24 @@ class _ClassChart(QWidget):
         self.setAccessibleDescription("; ".join(f"{bar.name}: {bar.sizes}" for bar in bars[:20]))
         self.update()
 
+    def in_colours(self, colours: Colours) -> "_ClassChart":
+        copy = _ClassChart()
+        copy.own_colours = colours
+        bars = self.bars
+        if len(bars) > _MOST_BARS_IN_PRINT:
+            rest = bars[_MOST_BARS_IN_PRINT - 1 :]
+            name = tr("{count:# other class|# other classes}", count=len(rest))
+            sizes = np.sum([(bar.before, bar.real, bar.after) for bar in rest], axis=0).tolist()
+            bars = [*bars[: -len(rest)], Bar(name, self._groups.classes, *sizes)]
+        copy.show_bars(bars, self._groups)
+        return copy
+
+    def height_for_print(self, width: int) -> int:
+        lines = max((len(self._name_lines(bar, width)) for bar in self.bars), default=1)
+        line = self.fontMetrics().height()
+        self.pitch = lines * line + 8
+        return len(self.bars) * self.pitch + len(self._key()) * (line + 2) + 8
+
     def line_of(self, index: int) -> QRectF:
         return QRectF(4, index * self.pitch, self.width() - 8, self.pitch)
 
@@ -107,16 +136,24 @@ class _ClassChart(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
-        self._request_menu(event.globalPosition().toPoint())
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._request_menu(event.globalPosition().toPoint())
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if event.reason() == QContextMenuEvent.Reason.Keyboard and self.bars:
+            self._request_menu_by_key()
+        elif self._current is not None:
+            self._request_menu(event.globalPos())
+        else:
+            super().contextMenuEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and self.bars:
             step = 1 if event.key() == Qt.Key.Key_Down else -1
             self._highlight(0 if self._current is None else (self._current + step) % len(self.bars))
             self.highlighted.emit(int(self.line_of(self._current or 0).center().y()))
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Space, Qt.Key.Key_Menu) and self.bars:
-            self._highlight(self._current or 0)
-            self._request_menu(self.mapToGlobal(self.line_of(self._current or 0).bottomLeft().toPoint()))
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Space) and self.bars:
+            self._request_menu_by_key()
         else:
             super().keyPressEvent(event)
 
@@ -125,6 +162,10 @@ class _ClassChart(QWidget):
         shapes = Qt.CursorShape
         self.setCursor(shapes.ArrowCursor if self._current is None else shapes.PointingHandCursor)
         self.update()
+
+    def _request_menu_by_key(self) -> None:
+        self._highlight(self._current or 0)
+        self._request_menu(self.mapToGlobal(self.line_of(self._current or 0).bottomLeft().toPoint()))
 
     def _request_menu(self, place: QPoint) -> None:
         if self._current is not None:
@@ -135,28 +176,60 @@ class _ClassChart(QWidget):
             with QPainter(self) as painter:
                 self._paint_bars(painter, QRectF(event.rect()))
 
+    def _name_lines(self, bar: Bar, width: int) -> list[str]:
+        if self.is_for_print:
+            return wrapped(bar.name, self.fontMetrics(), 0.42 * width, 4)
+        return wrapped(bar.name, self.fontMetrics(), width // 3, 1)
+
+    def _key(self) -> dict[str, str]:
+        """In print, a key says what the tooltip says on screen."""
+        key = {"real": tr("Real training rows")}
+        if any(bar.after > bar.real for bar in self.bars):
+            key["added"] = tr("Added rows")
+        if any(bar.before != bar.after for bar in self.bars):
+            key["before"] = tr("Rows before the steps")
+        return key
+
     def _paint_bars(self, painter: QPainter, exposed: QRectF) -> None:
-        metrics = self.fontMetrics()
-        middle = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
-        pitch = self.pitch
-        left = min(max(metrics.horizontalAdvance(bar.name) for bar in self.bars[:50]), self.width() // 3) + 12
-        room = self.width() - left - max(metrics.horizontalAdvance(bar.sizes) for bar in self.bars[:50]) - 16
+        advance = self.fontMetrics().horizontalAdvance
+        middle = Qt.AlignmentFlag.AlignVCenter
+        theme = self.colours
+        measured = self.bars[:_MOST_BARS_IN_PRINT]
+        left = max(advance(text) for bar in measured for text in self._name_lines(bar, self.width())) + 12
+        room = self.width() - left - max(advance(bar.sizes) for bar in measured) - 16
         scale = max(room, 10) / max(1, *(max(bar.before, bar.after) for bar in self.bars))
+        height = self.fontMetrics().height() + 6
         for index, bar in enumerate(self.bars):
             if not (line := self.line_of(index)).intersects(exposed):
                 continue
             if index == self._current:
-                painter.fillRect(line.adjusted(-8, 0, 8, 0), QColor(colours().chosen))
-            colour = group_colour(colours(), self._groups, bar.group)
-            top = line.top() + 0.08 * pitch
-            painter.setPen(QColor(colours().ink))
-            name = metrics.elidedText(bar.name, Qt.TextElideMode.ElideMiddle, left - 10)
-            painter.drawText(line, middle, name)
+                painter.fillRect(line.adjusted(-8, 0, 8, 0), QColor(theme.chosen))
+            colour = group_colour(theme, self._groups, bar.group)
+            top = line.center().y() - 0.42 * height
+            painter.setPen(QColor(theme.ink))
+            name = "\n".join(self._name_lines(bar, self.width()))
+            painter.drawText(QRectF(line.left(), line.top(), left - 8, line.height()), middle, name)
             painter.drawText(line, middle | Qt.AlignmentFlag.AlignRight, bar.sizes)
             if bar.before != bar.after:
-                painter.fillRect(QRectF(left, top, bar.before * scale, 0.12 * pitch), QColor(colours().muted))
-            after = QRectF(left, top + 0.2 * pitch, bar.after * scale, 0.5 * pitch)
-            painter.setPen(colour)
-            painter.setBrush(QBrush(colour, Qt.BrushStyle.BDiagPattern))
-            painter.drawRect(after)
-            painter.fillRect(QRectF(left, after.top(), bar.real * scale, after.height()), colour)
+                painter.fillRect(QRectF(left, top, bar.before * scale, 0.12 * height), QColor(theme.muted))
+            real = QRectF(left, top + 0.2 * height, bar.real * scale, 0.5 * height)
+            added = QRectF(real.right(), real.top(), (bar.after - bar.real) * scale, real.height())
+            draw_hatched(painter, added, colour)
+            painter.setBrush(colour)
+            painter.drawRect(real)
+        if self.is_for_print:
+            self._paint_key(painter, left)
+
+    def _paint_key(self, painter: QPainter, left: float) -> None:
+        grey = QColor(self.colours.muted)
+        line = self.fontMetrics().height() + 2
+        for index, (part, title) in enumerate(self._key().items()):
+            place = QRectF(left, len(self.bars) * self.pitch + 4 + index * line, self.width(), line)
+            thickness = 2.5 if part == "before" else 9
+            sample = QRectF(left, place.center().y() - thickness / 2, 20, thickness)
+            if part == "added":
+                draw_hatched(painter, sample, grey)
+            else:
+                painter.fillRect(sample, grey)
+            painter.setPen(QColor(self.colours.ink))
+            painter.drawText(place.adjusted(26, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, title)

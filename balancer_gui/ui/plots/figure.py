@@ -1,122 +1,64 @@
-"""Lays out plots side by side above a legend, and renders any widget as SVG or PNG."""
+"""Lays out plots side by side above a legend. On a narrow page they go one above the other."""
 
-import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import cast
 
-from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
-from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QBoxLayout, QLayout
 
-from ...messages import plain_numbers
-from ...messages.number_format import current_number_format
-from ..grids import ReadOnlyTable
-from ..theme import Colours, colours
 from ..widgets import column, row
+from .legend import Key
+from .picture import Picture
 from .plot import Plot
 
-_ONE_WORD = re.compile(r"<text[^>]*>(\w+)</text>")
+_NARROWEST_PLOT = 230
+_MARGIN = 2
 
 
-class Figure(QWidget):
-    def __init__(self, plots: Sequence[Plot], legend: QWidget) -> None:
+class Figure(Picture):
+    def __init__(self, name: str, plots: Sequence[Plot], key: Key) -> None:
         super().__init__()
         self._plots = plots
-        self.own_colours: Colours | None = None
-        """A picture that does not follow the window's theme sets these."""
-        side_by_side = row()
+        self._key = key
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Its plots take the focus, and pass on the menu key.
+        self._side_by_side = row()
         for plot in plots:
-            side_by_side.addWidget(plot, stretch=1)
-        layout = column(side_by_side, legend, on=self, margin=2)
+            self._side_by_side.addWidget(plot, stretch=1)
+        layout = column(self._side_by_side, key, on=self, margin=_MARGIN)
         layout.setSpacing(0)
         layout.setStretch(0, 1)
-
-    @property
-    def colours(self) -> Colours:
-        return self.own_colours or colours()
 
     def show_first_plot(self, shown: bool) -> None:
         if shown == self._plots[0].isHidden():
             self._plots[0].setVisible(shown)
             cast(QLayout, self.layout()).activate()
 
+    def height_for_print(self, width: int) -> int:
+        plots = self._shown_plots()
+        is_stacked = self._is_stacked(width)
+        each = width if is_stacked else width // len(plots)
+        height = max(plot.height_for_print(each) for plot in plots) * (len(plots) if is_stacked else 1)
+        return height + self._key.height_at(width - 2 * _MARGIN)
+
+    def fit_for_print(self) -> None:
+        if self._is_stacked(self.width()):
+            self._side_by_side.setDirection(QBoxLayout.Direction.TopToBottom)
+        self._key.place_entries()
+        cast(QLayout, self.layout()).activate()
+        plots = self._shown_plots()
+        for _ in range(2):  # The labels decide the axes' lengths, and the lengths decide how labels wrap.
+            needs = [plot.fit_labels() for plot in plots]
+            for plot in plots:  # Equal margins line the plots up, so that they can be compared.
+                plot.make_room(*map(max, zip(*needs, strict=True)))
+
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(self.colours.paper))
-            painter.setPen(QColor(self.colours.line))
-            painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+            self.paint_background(painter)
 
+    def _shown_plots(self) -> list[Plot]:
+        return [plot for plot in self._plots if plot.isVisibleTo(self)]
 
-def svg_of(widget: QWidget) -> bytes:
-    """Draw a widget as shapes. Plots would otherwise be drawn as their cached pixels."""
-    buffer = QBuffer()
-    generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # This version can clip.
-    generator.setOutputDevice(buffer)
-    generator.setResolution(widget.logicalDpiX())  # At any other, axes and points do not line up.
-    generator.setSize(widget.size())
-    generator.setViewBox(widget.rect())
-    replacements: dict[str, str] = {}
-    theme = widget.colours if isinstance(widget, Figure) else colours()
-    with _numbers_for_a_file(widget), QPainter(generator) as painter:
-        painter.fillRect(widget.rect(), QColor(theme.paper))
-        _draw_part(widget, widget, painter, replacements)
-    drawn = bytes(buffer.data().data()).decode()
-    return _ONE_WORD.sub(lambda text: replacements.get(text[1], text[0]), drawn).encode()
-
-
-def _draw_part(part: QWidget, whole: QWidget, painter: QPainter, replacements: dict[str, str]) -> None:
-    place = QRect(part.mapTo(whole, QPoint()), part.size())
-    if isinstance(part, Plot):
-        _draw_as_shapes(part, place, painter, replacements)
-    elif not part.findChildren(Plot):
-        part.render(painter, place.topLeft(), renderFlags=QWidget.RenderFlag.DrawChildren)
-    else:
-        for child in part.children():
-            if isinstance(child, QWidget) and not child.isHidden() and not child.isWindow():
-                _draw_part(child, whole, painter, replacements)
-
-
-def image_of(widget: QWidget, scale: int = 2) -> QImage:
-    image = QImage(widget.size() * scale, QImage.Format.Format_RGB32)
-    image.setDevicePixelRatio(scale)
-    with _numbers_for_a_file(widget):
-        widget.render(image)
-    return image
-
-
-@contextmanager
-def _numbers_for_a_file(widget: QWidget) -> Iterator[None]:
-    """Show plain numbers inside this block, so that a picture is the same in every locale."""
-    parts: list[Plot | ReadOnlyTable] = []
-    if current_number_format():
-        found = (widget, *widget.findChildren(QWidget))
-        parts = [part for part in found if isinstance(part, Plot | ReadOnlyTable)]
-    try:
-        with plain_numbers():
-            for part in parts:
-                part.rewrite_numbers()
-            yield
-    finally:
-        for part in parts:
-            part.rewrite_numbers()
-
-
-def png(image: QImage) -> bytes:
-    buffer = QBuffer()
-    image.save(buffer, "PNG")  # type: ignore[call-overload]
-    return bytes(buffer.data().data())
-
-
-def _draw_as_shapes(plot: Plot, place: QRect, painter: QPainter, replacements: dict[str, str]) -> None:
-    """Draw the plot as vectors. An item may draw a placeholder word, and put its SVG in `replacements`."""
-    items = [item for item in plot.scene().items() if hasattr(item, "setExportMode")]
-    for item in items:
-        item.setExportMode(True, {"antialias": True, "painter": painter, "replacements": replacements})
-    try:
-        source = plot.mapToScene(QRect(QPoint(), plot.size())).boundingRect()
-        plot.scene().render(painter, QRectF(place), source)
-    finally:
-        for item in items:
-            item.setExportMode(False)
+    def _is_stacked(self, width: int) -> bool:
+        return width < _NARROWEST_PLOT * len(self._shown_plots())

@@ -9,23 +9,28 @@ from ...engine.stages.stage import Part
 from ...messages import Message, tr
 from ...view_data.bins import are_even, heights_of
 from ...view_data.distributions import Distributions, Histogram
+from ..theme import Colours
 from .figure import Figure
 from .legend import Legend
 from .marks import group_colour, marker, origin_names, stroke
 from .plot import Plot
 from .svg_items import Curve, Markers
 
+_PRINTED_MARKERS = 6
+
 
 class HistogramFigure(Figure):
     def __init__(self) -> None:
         self.plots = Plot(tr("Histogram before")), Plot(tr("Histogram after"))
         self.legend = Legend()
-        super().__init__(self.plots, self.legend)
+        super().__init__(tr("Histograms"), self.plots, self.legend)
+        self._shown: tuple[Distributions, bool] | None = None
         self._items: list[list[tuple[Curve, Markers]]] = [[], []]
         for plot in self.plots:
             plot.box.setMouseEnabled(False, False)
 
     def show_distributions(self, shown: Distributions, as_shares: bool = False) -> None:
+        self._shown = (shown, as_shares)
         self.show_first_plot(len(shown.histograms) > 1)
         placed = list(enumerate(shown.histograms, 2 - len(shown.histograms)))
         top = max(self._draw(side, histogram, shown, as_shares) for side, histogram in placed)
@@ -43,6 +48,14 @@ class HistogramFigure(Figure):
         new = Message(template, origin=origin_names(shown.groups)["new"])
         names: dict[Part, Message] = {"real": Message("Real (filled)"), "new": new}
         self.legend.show_entries(shown.groups, parts, self.colours, names)
+
+    def in_colours(self, colours: Colours) -> "HistogramFigure":
+        copy = HistogramFigure()
+        copy.own_colours = colours
+        copy.legend.hidden = self.legend.hidden
+        if self._shown is not None:
+            copy.show_distributions(*self._shown)
+        return copy
 
     def _draw(self, side: int, histogram: Histogram, shown: Distributions, as_shares: bool) -> float:
         """Draw the outlines, each with its class's marker at its peak, and return the greatest height."""
@@ -68,7 +81,16 @@ class HistogramFigure(Figure):
             outline = np.concatenate([[0], np.repeat(heights, 2), [0]])
             curve.setData(np.repeat(edges, 2), outline, pen=pen, fillLevel=0, brush=pg.mkBrush(fill))
             best = int(heights.argmax())
-            style = marker(self.colours, shown.groups, series.group, series.part, 9)
-            peak.show_marks(np.array([[edges[best] / 2 + edges[best + 1] / 2, heights[best]]]), [style])
+            marked = np.array([best])
+            if self.is_for_print:  # In greyscale, only its markers let an outline be followed across others.
+                marked = np.arange(len(heights))
+                step = max(len(heights) // _PRINTED_MARKERS, 1)
+                marked = marked[((marked - best) % step == 0) & (heights > 0.03 * heights[best])]
+            style = marker(
+                self.colours, shown.groups, series.group, series.part, 6.5 if self.is_for_print else 9
+            )
+            peak.show_marks(
+                np.column_stack([edges[marked] / 2 + edges[marked + 1] / 2, heights[marked]]), [style]
+            )
             top = max(top, float(heights[best]))
         return top

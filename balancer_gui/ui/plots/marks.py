@@ -1,14 +1,15 @@
 """Chooses the colours and markers that show a row's class, and its origin, such as real or synthetic."""
 
 import math
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols, drawSymbol
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPen, QPixmap, QTransform
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPainterPath, QPen, QTransform
 
 from ...engine.stages.stage import Part
 from ...messages import Message
@@ -29,6 +30,7 @@ _ADDED_NAMES: dict[AddedRows, Message] = {
 
 _THINNEST_LINE = 1.01
 """Qt loses ink in a line of one pixel or less, so a thinner one is made paler instead."""
+_HATCH_PITCH = 6
 _SHAPES = ("o", "t1", "s", "d", "t", "p", "t2", "star", "t3", "h")
 
 
@@ -101,16 +103,34 @@ def density_colour(colours: Colours, groups: Groups, group: int, part: Part) -> 
     return colour if part == "real" else _mixed(colour, QColor(colours.muted), 0.7)
 
 
-def marker_icon(style: dict[str, Any]) -> QIcon:
-    picture = QPixmap(48, 48)
-    picture.fill(QColor(0, 0, 0, 0))
-    pen = pg.mkPen(style["pen"])
-    pen.setWidthF(3.3 if style["brush"] is None else 1.5)
-    with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.translate(24, 24)
-        drawSymbol(painter, style["symbol"], min(3 * style["size"], 42), pen, pg.mkBrush(style["brush"]))
-    return QIcon(picture)
+def page_pen(pen: QPen | None) -> QPen:
+    """Return the pen with its width in a page's or a widget's units, and not in the screen's pixels."""
+    scaled = pg.mkPen(pen)
+    scaled.setCosmetic(False)
+    scaled.setWidthF(scaled.widthF() / QGuiApplication.primaryScreen().devicePixelRatio())
+    return scaled
+
+
+def marker_shape(style: Mapping[str, Any]) -> QPainterPath:
+    return QTransform.fromScale(style["size"], style["size"]).map(Symbols[style["symbol"]])
+
+
+def draw_marker(painter: QPainter, style: Mapping[str, Any], centre: QPointF) -> None:
+    painter.setPen(page_pen(style["pen"]))
+    painter.setBrush(pg.mkBrush(style["brush"]))
+    painter.drawPath(marker_shape(style).translated(centre))
+
+
+def draw_hatched(painter: QPainter, area: QRectF, colour: QColor) -> None:
+    """Outline and hatch the area with lines. Qt's own patterns are pixels, which do not print well."""
+    painter.setPen(QPen(colour, 1))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRect(area)
+    for reach in range(_HATCH_PITCH, int(area.width() + area.height()), _HATCH_PITCH):
+        down = min(reach, area.height())
+        across = min(reach, area.width())
+        line = QLineF(reach - down, down, across, reach - across)
+        painter.drawLine(line.translated(area.topLeft()))
 
 
 def _mixed(base: QColor, other: QColor, share: float) -> QColor:

@@ -18,12 +18,13 @@ from ...numerics.arrays import Floats
 from ...view_data.groups import Groups
 from ...view_data.scatter.boundary import Line
 from ...view_data.scatter.frame import Frame
-from ...view_data.scatter.layers import Rect
+from ...view_data.scatter.halftone import halftone_of
+from ...view_data.scatter.layers import Layer, Rect
 from ...view_data.scatter.scene import FamilyPoints, Picture, Scene
 from ...view_data.scatter.spreads import Spreads
 from ..theme import LIGHT, Colours
 from .figure import Figure
-from .legend import Legend
+from .legend import Entry, Legend
 from .marks import ORIGIN_NAMES, MarkerSettings, density_colour, marker, marker_style, origin_names, stroke
 from .plot import Plot
 from .svg_items import Curve, EndlessLine, Markers
@@ -33,6 +34,10 @@ _SPREAD_TIP = Message(
     "distances between rows."
 )
 _SPREAD_MARGIN = 6
+_PRINTED_SCALE = 0.75
+_HALFTONE_CELL = 5.0
+_HALFTONE_SIZES = (0.45, 0.6, 0.75, 0.9, 1.05)
+"""These are the markers' sizes as shares of a cell, from the emptiest cells to the fullest."""
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 _FAMILY_MARKS = {"neighbours": ("o", 1.0), "parents": ("s", 1.8), "children": ("o", 1.0)}
 _NOWHERE = np.empty((0, 2))
@@ -62,7 +67,9 @@ class SpreadBars(pg.GraphicsWidget):
         metrics = QFontMetrics(self.font())
         width = self.size().width()
         titles = [tr("SD of {column}", column=name) for name in self.spreads]
-        titles = [metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(width * 0.45)) for text in titles]
+        titles = [
+            metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, int(width * 0.55)) for text in titles
+        ]
         left = max(map(metrics.horizontalAdvance, titles)) + 8
         room = width - left - metrics.horizontalAdvance("000,000") - 8
         widest = max(self.spreads.values()) or 1
@@ -121,6 +128,8 @@ class ScatterPlot(Plot):
         self.spread_bars = SpreadBars()
         self.plotItem.layout.addItem(self.spread_bars, 4, 1)
         self.density = self._add_at_depth(pg.ImageItem(), 0)
+        self.halftone = self._add_at_depth(Markers(), 0)
+        self.selected_halftone = self._add_at_depth(Markers(), 100)
         self.selected_density = self._add_at_depth(pg.ImageItem(), 100)
         self.selected = self._add_at_depth(Markers(), 101)
         self.boundaries = [self._add_at_depth(EndlessLine(), 102) for _ in range(2)]
@@ -166,6 +175,34 @@ class ScatterPlot(Plot):
         self._show_family(picture.family or _NO_FAMILY, frame.view, colours, size)
         _show_boundary(self.boundaries[0], picture.boundary, stroke(ink, 1.6))
         _show_boundary(self.boundaries[1], dashed, stroke(ink, 1.6, Qt.PenStyle.DashLine))
+
+    def fit_rows_for_print(self, groups: Groups, colours: Colours, equal_scales: bool) -> None:
+        """Keep the view exactly, and draw density as markers, since greyscale would lose its colours."""
+        if (picture := self.picture) is None:
+            return
+        self.spread_bars.show_spreads(picture.spreads or {}, colours)
+        self.plotItem.layout.activate()
+        view = picture.frame.view
+        if equal_scales:
+            shape = (view.right - view.left) / (view.top - view.bottom)
+            across = max(self.box.width() - self.box.height() * shape, 0) / 2
+            up = max(self.box.height() - self.box.width() / shape, 0) / 2
+            left, top, right, bottom = self.plotItem.layout.getContentsMargins()
+            self.plotItem.layout.setContentsMargins(left + across, top + up, right + across, bottom + up)
+            self.plotItem.layout.activate()
+        for caption in self._captions:
+            caption.setFont(self.font())
+        grid = [round(length / _HALFTONE_CELL) for length in self.pixels]
+        sizes = [share * _HALFTONE_CELL for share in _HALFTONE_SIZES]
+        for item, frame in ((self.halftone, picture.frame), (self.selected_halftone, picture.selected)):
+            if frame.rasters:
+                cells = halftone_of(frame, *grid)
+                layers = [raster.layer for raster in frame.rasters]
+                styles = [_cell_marker(colours, groups, layer, size) for layer in layers for size in sizes]
+                if item is self.selected_halftone:
+                    styles = [marker_style("o", _HALFTONE_CELL, stroke(colours.ink, 0.5))] * len(styles)
+                steps = np.round(cells.fullness * (len(sizes) - 1)).astype(np.intp)
+                item.show_marks(cells.places, styles, cells.layers * len(sizes) + steps)
 
     def forget_picture(self) -> None:
         """Let the picture go, since it would keep its table in memory."""
@@ -236,6 +273,13 @@ def _marker_size(count: int, over_density: bool) -> float:
     return 7.0 if count <= 1500 else 5.0
 
 
+def _cell_marker(colours: Colours, groups: Groups, layer: Layer, size: float) -> dict[str, Any]:
+    """Return the layer's marker, scaled as a whole so that even a small hollow one has a hole."""
+    style = marker(colours, groups, layer.group, layer.part, 8)
+    pen = style["pen"] and stroke(style["pen"].color(), 0.16 * size)
+    return style | {"size": size * (style["size"] / 8 if layer.part == "real" else 0.95), "pen": pen}
+
+
 def _show_boundary(item: EndlessLine, line: Line | None, pen: QPen) -> None:
     item.setVisible(line is not None)
     if line is not None:
@@ -274,9 +318,11 @@ class ScatterFigure(Figure):
     def __init__(self) -> None:
         self.plots = ScatterPlot(tr("Scatter plot before")), ScatterPlot(tr("Scatter plot after"))
         self.legend = Legend()
-        super().__init__(self.plots, self.legend)
+        super().__init__(tr("Scatter plots"), self.plots, self.legend)
+        self._shown: tuple[Scene, MarkerSettings] | None = None
 
     def show_scene(self, scene: Scene, marks: MarkerSettings, *, move: bool = True) -> None:
+        self._shown = (scene, marks)
         before, after = scene.pictures
         same_units = [axis.units for axis in before.axes] == [axis.units for axis in after.axes]
         self.show_first_plot(not scene.is_single)
@@ -291,5 +337,27 @@ class ScatterFigure(Figure):
         for plot, picture in zip(self.plots, scene.pictures, strict=True):
             plot.plotItem.layout.activate()  # Otherwise Qt would paint it once more in its old shape.
             if move:
-                plot.box.setAspectLocked(scene.equal_scales)
+                plot.box.setAspectLocked(scene.equal_scales and not self.is_for_print)
                 plot.set_view(picture.frame.view)
+
+    def in_colours(self, colours: Colours) -> "ScatterFigure":
+        copy = ScatterFigure()
+        copy.own_colours = colours
+        copy.legend.hidden = self.legend.hidden
+        if self._shown is not None:
+            scene, marks = self._shown
+            copy.show_scene(scene, marks._replace(scale=marks.scale * _PRINTED_SCALE))
+            titles = (tr("Class boundary"), tr("Class boundary before"))
+            for title, line in zip(titles, copy.plots[1].boundaries, strict=True):
+                if line.isVisible():
+                    copy.legend.explain(Entry(title, line=line.pen))
+            if any(picture.frame.rasters for picture in scene.pictures):
+                copy.legend.explain(Entry(tr("On the grid, a larger marker stands for more rows.")))
+        return copy
+
+    def fit_for_print(self) -> None:
+        super().fit_for_print()
+        if self._shown is not None:
+            scene, _ = self._shown
+            for plot in self.plots:
+                plot.fit_rows_for_print(scene.groups, self.colours, scene.equal_scales)

@@ -1,20 +1,22 @@
-"""Defines the plots' curve, line and marker items, which use page units when they are saved as SVG.
+"""Defines the plots' curve, line and marker items, which can also draw themselves on a page, in its units.
 
 Qt would write them in the table's units, to six digits, with strokes that many viewers scale into blobs.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
 
 import numpy as np
 import pyqtgraph as pg
-from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QLineF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen
 
 from ...numerics.arrays import Floats, Ints
+from .marks import marker_shape, page_pen
 
+_MARKERS_AT_ONCE = 1000
 _PATH_COMMANDS = {
     QPainterPath.ElementType.MoveToElement: "M",
     QPainterPath.ElementType.LineToElement: "L",
@@ -23,26 +25,28 @@ _PATH_COMMANDS = {
 }
 
 
+@dataclass(frozen=True)
+class Page:
+    painter: QPainter
+    replacements: dict[str, str] | None
+    """In an SVG file, an item may draw a placeholder word, and put here the SVG that is to replace it."""
+
+
 class Curve(pg.PlotCurveItem):
-    def paint(self, painter: QPainter, *arguments: Any) -> None:
-        if not self._exportOpts:
-            super().paint(painter, *arguments)
-            return
-        path = _use_page_units(painter).map(self.getPath())
-        painter.setPen(pg.mkPen(self.opts["pen"]))
-        painter.setBrush(pg.mkBrush(self.opts["brush"]))
-        painter.drawPath(path)
+    def draw_on(self, page: Page) -> Iterator[None]:
+        if self.xData is not None and len(self.xData):
+            page.painter.setPen(page_pen(self.opts["pen"]))
+            page.painter.setBrush(pg.mkBrush(self.opts["brush"]))
+            page.painter.drawPath(self.sceneTransform().map(self.getPath()))
+            yield
 
 
 class EndlessLine(pg.InfiniteLine):
-    def paint(self, painter: QPainter, *arguments: Any) -> None:
-        if not self._exportOpts:
-            super().paint(painter, *arguments)
-            return
+    def draw_on(self, page: Page) -> Iterator[None]:
         seen = self.boundingRect()
-        line = _use_page_units(painter).map(QLineF(seen.left(), 0, seen.right(), 0))
-        painter.setPen(self.pen)
-        painter.drawLine(line)
+        page.painter.setPen(page_pen(self.pen))
+        page.painter.drawLine(self.sceneTransform().map(QLineF(seen.left(), 0, seen.right(), 0)))
+        yield
 
 
 class Markers(pg.ScatterPlotItem):
@@ -74,47 +78,50 @@ class Markers(pg.ScatterPlotItem):
         event.ignore()
 
     def paint(self, painter: QPainter, *arguments: Any) -> None:
-        """For an SVG, draw one placeholder word that is replaced later. Qt is slow to write every marker."""
+        if len(self.data):
+            super().paint(painter, *arguments)
+
+    def draw_on(self, page: Page) -> Iterator[None]:
         if not len(self.data):
             return
-        if not self._exportOpts:
-            super().paint(painter, *arguments)
-        else:
+        shown = self.data[seen := self._maskAt(self.viewRect())]
+        places = pg.transformCoordinates(self.sceneTransform(), np.vstack([shown["x"], shown["y"]])).T
+        marks = list(zip(*places.T.tolist(), self.style_of[seen].tolist(), strict=True))
+        painter = page.painter
+        if page.replacements is not None:  # Qt would write each marker's whole outline.
             word = f"m{uuid4().hex[:12]}"
-            self._exportOpts["replacements"][word] = self._as_svg(word, _use_page_units(painter))
+            paths = "".join(_as_path(f"{word}-{index}", style) for index, style in enumerate(self.styles))
+            uses = (f'<use xlink:href="#{word}-{index}" x="{x:.2f}" y="{y:.2f}"/>\n' for x, y, index in marks)
+            page.replacements[word] = f"<defs>{paths}</defs>\n{''.join(uses)}"
             painter.setPen(Qt.GlobalColor.black)  # With no pen, no text is written.
             painter.drawText(0, 0, word)
-
-    def _as_svg(self, name: str, to_page: QTransform) -> str:
-        styles = enumerate(map(_style_tuple, self.styles))
-        paths = "".join(_as_path(f"{name}-{index}", *style) for index, style in styles)
-        shown = self.data[seen := self._maskAt(self.viewRect())]
-        places = pg.transformCoordinates(to_page, np.vstack([shown["x"], shown["y"]])).T.tolist()
-        uses = "".join(
-            f'<use xlink:href="#{name}-{index}" x="{x:.2f}" y="{y:.2f}"/>\n'
-            for (x, y), index in zip(places, self.style_of[seen].tolist(), strict=True)
-        )
-        return f"<defs>{paths}</defs>\n{uses}"
+            yield
+            return
+        tools = [
+            (marker_shape(style), page_pen(style["pen"]), pg.mkBrush(style["brush"])) for style in self.styles
+        ]
+        for start in range(0, len(marks), _MARKERS_AT_ONCE):
+            for x, y, index in marks[start : start + _MARKERS_AT_ONCE]:
+                shape, pen, brush = tools[index]
+                painter.setPen(pen)
+                painter.setBrush(brush)
+                painter.drawPath(shape.translated(x, y))
+            yield
 
 
 def _style_tuple(style: Mapping[str, Any]) -> tuple[str, float, QPen, QBrush]:
     return style["symbol"], style["size"], pg.mkPen(style["pen"]), pg.mkBrush(style["brush"])
 
 
-def _as_path(name: str, symbol: str, size: float, pen: QPen, brush: QBrush) -> str:
-    shape = QTransform.fromScale(size, size).map(Symbols[symbol])
+def _as_path(name: str, style: Mapping[str, Any]) -> str:
+    shape = marker_shape(style)
+    pen = page_pen(style["pen"])
+    brush = pg.mkBrush(style["brush"])
     corners = map(shape.elementAt, range(shape.elementCount()))
     outline = "".join(f"{_PATH_COMMANDS[corner.type]}{corner.x:.2f},{corner.y:.2f}" for corner in corners)
     fill = _svg_paint("fill", brush.color(), brush.style() != Qt.BrushStyle.NoBrush)
     stroke = _svg_paint("stroke", pen.color(), pen.style() != Qt.PenStyle.NoPen)
     return f'<path id="{name}" d="{outline}Z" {fill} {stroke} stroke-width="{pen.widthF()}"/>'
-
-
-def _use_page_units(painter: QPainter) -> QTransform:
-    """Put the painter in the page's units, and return the transform to them from the item's."""
-    to_page = painter.transform()
-    painter.resetTransform()
-    return to_page
 
 
 def _svg_paint(role: str, colour: QColor, used: bool) -> str:

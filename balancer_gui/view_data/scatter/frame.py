@@ -109,7 +109,7 @@ class FrameMaker:
             rasters = [raster for raster in rasters if not raster.layer.on_top]
             marked = [layer for layer in layers if layer.on_top]
         markers = tuple(layer.where(view.holds(layer.x, layer.y)) for layer in marked)
-        density = _density_cells([raster.counts for raster in rasters]) if rasters else None
+        density = density_cells([raster.counts for raster in rasters]) if rasters else None
         return Frame(view, tuple(rasters), markers, False, _stack_markers(markers), density)
 
     def _raster(
@@ -163,7 +163,7 @@ def _stack_markers(layers: Sequence[Layer]) -> MarkerStack:
     return MarkerStack(places[order], np.repeat(np.arange(len(layers)), list(map(len, layers)))[order])
 
 
-def _density_cells(counts: Sequence[Ints]) -> DensityCells:
+def density_cells(counts: Sequence[Ints]) -> DensityCells:
     """Each cell takes the colour of one of its rows. A blend of colours would be no class's."""
     totals = sum(counts[1:], counts[0]).ravel()
     cells = np.flatnonzero(totals > 0)

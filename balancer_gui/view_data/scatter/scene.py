@@ -26,6 +26,7 @@ _Axes = tuple[Axis, Axis]
 _Choices = tuple[AxisChoice, AxisChoice]
 _MOST_CHILDREN = 300
 _MOST_CAPTION_WORDS = 15
+_ZOOM_HINT = Message("Zoom in to see single rows.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +88,10 @@ class Scene:
     @property
     def full_caption(self) -> Message:
         return Message.join(self.sentences)
+
+    @property
+    def printed_caption(self) -> Message:
+        return Message.join([sentence for sentence in self.sentences if sentence is not _ZOOM_HINT])
 
     @property
     def is_single(self) -> bool:
@@ -221,7 +226,7 @@ def _describe(
         names = ShortList.of([groups.names[group] for group in on_top], most=3)
         yield Message("{names:The rare class {names!q} is|Rare classes are} drawn on top.", names=names)
     if picture.frame.rasters:
-        yield Message("Zoom in to see single rows.")
+        yield _ZOOM_HINT
 
 
 def _selected(layers: list[Layer], ids: Ints, end: int) -> list[Layer]:
