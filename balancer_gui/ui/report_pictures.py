@@ -60,7 +60,7 @@ class ReportContents:
 def report_contents(
     result: Result, view: ViewSettings, progress: Progress = SILENT, wanted: Collection[str] = PICTURE_GROUPS
 ) -> ReportContents:
-    """Compute the wanted groups' data, on any thread. Of `view`, only axes, boundary and equal scales count."""
+    """Compute what is wanted, on any thread. Of `view`, only axes, boundary and equal scales count."""
     last = result.last
     scene = None
     distributions = []

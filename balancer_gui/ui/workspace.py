@@ -54,6 +54,14 @@ class Workspace(QWidget):
             self.plots.setCurrentWidget(view)
         self.tabs.setCurrentWidget(self.plots if is_plot else view)
 
+    def show_descriptives(self) -> None:
+        self.columns.show_page("numbers")
+        self.show_view(self.columns)
+
+    def show_row_flow(self) -> None:
+        self.table.row_flow_fold.setChecked(True)
+        self.show_view(self.table)
+
     def score_new_rows(self) -> None:
         self.show_view(self.evaluation)
         self.evaluation.train()
@@ -64,9 +72,10 @@ class Workspace(QWidget):
         if pages.isVisible():
             use(pages.show_picture())
         elif self.columns.isVisible():
+            self.columns.show_page("overview")
             self.columns.when_drawn(lambda: use(self.columns.grid))
         elif (view := self.distributions).isVisible():
-            view.when_drawn(lambda: use(view.gallery if view.gallery.isVisible() else view.figure))
+            view.when_drawn(lambda: use(view.picture))
         else:
             self.show_view(self.scatter)
             self.scatter.when_drawn(lambda: use(self.scatter.figure))

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ...engine.output.export import (
     ExportSettings,
@@ -24,6 +24,7 @@ from ...evaluation.final_test import FinalTest
 from ...messages import Message, Note, Text, tr
 from ...numerics.progress import Progress
 from ...tables.writing import clipboard_text, write_files
+from ..clipboard import copy_delimited
 from ..dialogs.export_dialog import ExportDialog
 from ..dialogs.standard_dialogs import FileTypes, ask_to_save, warn_if_blocked
 from ..state.document import Document
@@ -66,7 +67,7 @@ class ExportActions:
 
         def done(copied: tuple[str, list[Note]]) -> None:
             text, writing_notes = copied
-            QApplication.clipboard().setText(text)
+            copy_delimited(text)
             sentences = [Message("Copied {count:# row|# rows}.", count=len(result.last))]
             sentences += [note.message for note in usage_notes(result, extras)]
             self._writer.report(Message.join(sentences), writing_notes)

@@ -80,7 +80,7 @@ class Plot(pg.PlotWidget):
         return height + (min(longest, 100) if longest * len(x_names) > 0.7 * width else 0)
 
     def fit_labels(self) -> tuple[float, float, float]:
-        """Wrap the labels for print, and return the room that they need at the top, the left and the bottom."""
+        """Wrap the labels for print, and return the room that they need above, left and below."""
         self.scene().setFont(self.font())
         heading = self.plotItem.titleLabel
         top = self._wrap(heading.item, min(self.box.width(), self.width() - 60)) if heading.isVisible() else 0

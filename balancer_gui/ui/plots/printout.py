@@ -7,6 +7,7 @@ thread, so the work comes in short steps, and the window responds between them.
 import html
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from PySide6.QtCore import QBuffer, QEvent, QMarginsF, QPoint, QRect, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontInfo, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from ...engine.preferences import PictureFormat
 from ...messages import plain_numbers
+from ..grids import ReadOnlyTable
 from ..theme import PRINT, colours
 from .picture import Picture
 from .plot import Plot
@@ -46,7 +48,8 @@ class Printout:
                 self._steps = self._lay_out_and_draw(source.in_colours(PRINT))
         else:
             self._steps = self._draw(source, colours().paper)
-            self.finish()  # The widget may change at any time.
+            with _plain_numbers_in(source):
+                self.finish()  # The widget may change at any time.
 
     @plain_numbers()
     def advance(self) -> bool:
@@ -132,6 +135,20 @@ class Printout:
         fonts = f"""font-family="'{html.escape(self._family)}', Arial, sans-serif\""""
         drawn = re.sub(r'font-family="[^"]*"', lambda _: fonts, drawn)
         return _ONE_WORD.sub(lambda text: self._replacements.get(text[1], text[0]), drawn)
+
+
+@contextmanager
+def _plain_numbers_in(widget: QWidget) -> Iterator[None]:
+    """Show plain numbers in the widget's tables, so that a picture is the same in every locale."""
+    tables = widget.findChildren(ReadOnlyTable)
+    try:
+        with plain_numbers():
+            for table in tables:
+                table.rewrite_numbers()
+            yield
+    finally:
+        for table in tables:
+            table.rewrite_numbers()
 
 
 def _font_for(width: float) -> QFont:
