@@ -39,6 +39,8 @@ class Groups:
     """These groups' rows would be lost among the others, unless some were drawn on top."""
     styles: tuple[int, ...] = ()
     added: AddedRows = field(default="synthetic", compare=False)
+    target: str = field(default="", compare=False)
+    """This is the label or the name of the column that holds the classes."""
 
     @classmethod
     def of(cls, stage: Stage, result: Result | None = None) -> "Groups":
@@ -56,7 +58,9 @@ class Groups:
         few = _RARE_SHARE * len(classes.labels)
         rare = frozenset(group for group, label in enumerate(own) if group and classes.counts[label] <= few)
         own_styles = tuple(styles[label] for label in own)
-        return cls(tuple(names), (*by_label, len(names) - 1), len(own), rare, own_styles, _added_rows(stage))
+        target = (stage.target.label or stage.target.name) if stage.target else ""
+        by_label.append(len(names) - 1)
+        return cls(tuple(names), tuple(by_label), len(own), rare, own_styles, _added_rows(stage), target)
 
     def style_of(self, group: int | None) -> int:
         """Return the group's position among the colours and marker shapes."""

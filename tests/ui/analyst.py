@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMenu, QMessageBox
 
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
+from balancer_gui.ui.dialogs.picture_dialog import PictureDialog
 from balancer_gui.ui.views.view import View
 from balancer_gui.ui.widgets import FoldButton
 from balancer_gui.ui.workers import Worker
@@ -239,6 +240,17 @@ class Analyst:
         dialog = self.dialog(ExportDialog)
         dialog.file.setText(str(path))
         self.click(dialog.export, wait)
+
+    def save_plot(self, path, width=None):
+        """Save the plot on show, or answer the dialog if it is open already."""
+        if not any(dialog.isVisible() for dialog in self.window.findChildren(PictureDialog)):
+            self.menu("Save the plot")
+        dialog = self.dialog(PictureDialog)
+        dialog.file_format.setCurrentIndex(dialog.file_format.findData(path.suffix[1:]))
+        if width:
+            dialog.centimetres.setValue(width)
+        self.will_choose(path)
+        self.click(dialog.save)
 
     def notes(self):
         self.settle(fully=True)

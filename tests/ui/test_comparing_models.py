@@ -46,7 +46,7 @@ def test_models_are_compared_and_the_recommended_one_is_chosen(analyst, tmp_path
     panel = view.models
     comparison = panel.comparison
     assert len(cells(panel.table)) == count + 1
-    highlighted = panel.roc.lines[1]
+    highlighted = panel.roc.plot.lines[1]
     first_curve = highlighted.getData()[1].copy()
     panel.table.setCurrentCell(count - 1, 0)
     assert np.mean(highlighted.getData()[1]) < np.mean(first_curve)

@@ -58,7 +58,7 @@ def test_the_answer_its_threshold_and_its_button(analyst, opened, tmp_path):
     assert figures(view)[2] > alarms
     analyst.type(panel.recall, 90)
     assert figures(view)[1] == pytest.approx(180, abs=4)
-    assert view.pages.curves.point.getData()[0] == pytest.approx(0.9, abs=0.02)
+    assert view.pages.curves.precision_recall.points.getData()[0] == pytest.approx(0.9, abs=0.02)
     analyst.type(panel.cost, 9)
     assert panel.title.text() == "Flag a row as 'b' if its probability is 10% or more"
     chart = view.pages.differences

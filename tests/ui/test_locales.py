@@ -28,8 +28,8 @@ for tab in range(analyst.space.tabs.count()):
     analyst.tab(analyst.space.tabs.widget(tab))
 for ending in ("csv", "arff"):
     analyst.export(folder / f"window.{ending}")
-analyst.will_choose(folder / "window.svg", folder / "window.html")
-analyst.menu("Save the plot")
+analyst.save_plot(folder / "window.svg")
+analyst.will_choose(folder / "window.html")
 analyst.menu("Save a report")
 os._exit(0)
 """

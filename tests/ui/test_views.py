@@ -36,18 +36,15 @@ def test_markup_in_names_stays_text_in_the_window_pictures_and_report(analyst, t
     assert "<b>x</b>" in hovered
     assert "<script>" in hovered
 
-    analyst.will_choose(tmp_path / "p.svg", tmp_path / "p.png", tmp_path / "r.html")
-    for action in ("Save the plot", "Save the plot", "Save a report"):
-        analyst.menu(action)
+    analyst.save_plot(tmp_path / "p.svg")
+    analyst.save_plot(tmp_path / "p.png")
+    analyst.will_choose(tmp_path / "r.html")
+    analyst.menu("Save a report")
     assert {"<b>x</b>", "<script>", "R&D"} <= {
         text.strip() for text in ET.parse(tmp_path / "p.svg").getroot().itertext()
     }
     analyst.menu("Copy the plot")
-    assert (
-        QImage(tmp_path / "p.png").size()
-        == QApplication.clipboard().image().size()
-        == analyst.space.scatter.figure.size() * 2
-    )
+    assert QImage(tmp_path / "p.png").size() == QApplication.clipboard().image().size()
     report = (tmp_path / "r.html").read_text("utf-8")
     assert "&lt;b&gt;x&lt;/b&gt;" in report
     assert "&lt;script&gt;" in report

@@ -12,7 +12,7 @@ from balancer_gui.messages import alphabetical
 from balancer_gui.messages.collation import set_collation
 from balancer_gui.messages.number_format import set_number_format
 from balancer_gui.ui.application import use_locale
-from balancer_gui.ui.plots.figure import svg_of
+from balancer_gui.ui.plots.printout import Printout
 from balancer_gui.view_data.text_order import alphabetical_keys
 
 TOWNS = ["Ceyhan", "Çanakkale", "çorum", "Denizli", "ığdır", "Isparta", "İzmir", "Ordu", "Ölüdeniz", "Zile"]
@@ -80,6 +80,6 @@ def test_ticks_follow_the_locale_but_a_saved_plot_does_not(turkish):
     turkish.pick(view.column, "share")
     axis = view.figure.plots[1].plotItem.getAxis("bottom")
     assert axis.tickStrings([0.2, 2500], 1, 0.1) == ["0,2", "2.500,0"]
-    drawing = svg_of(view.figure).decode()
+    drawing = Printout(view.figure, "svg").finish().encoded().decode()
     assert ">0.2<" in drawing
     assert ">0,2<" not in drawing

@@ -220,9 +220,9 @@ class Walk:
 
     def dialog(self, _):
         window = self.analyst.window
-        plots = window.export_actions
+        plots = window.picture_actions
         tables = window.open_actions
-        self.rng.choice([tables.change_settings, tables.reload, plots.copy_picture, plots.save_picture])()
+        self.rng.choice([tables.change_settings, tables.reload, plots.copy, plots.save])()
 
     def add(self, space):
         entries = self.analyst.document.plugins.catalogue.entries

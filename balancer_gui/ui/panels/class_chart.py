@@ -178,7 +178,7 @@ class _ClassChart(Picture):
 
     def _name_lines(self, bar: Bar, width: int) -> list[str]:
         if self.is_for_print:
-            return wrapped(bar.name, self.fontMetrics(), 0.42 * width, 4)
+            return wrapped(bar.name, self.fontMetrics(), 0.5 * width, 4)
         return wrapped(bar.name, self.fontMetrics(), width // 3, 1)
 
     def _key(self) -> dict[str, str]:

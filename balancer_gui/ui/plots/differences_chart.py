@@ -154,7 +154,11 @@ class DifferencesChart(Picture):
         bottom = self.row(len(self.bars)).top()
         least = room * (scale.high - scale.low) / max(scale.right - scale.left, 1)
         step = next((step for step in _TICK_STEPS if step >= least), 1)
-        for tick in range(int(scale.low / step), int(scale.high / step) + 1):
+        ticks = range(int(scale.low / step), int(scale.high / step) + 1)
+        if len(ticks) == 1:  # Zero alone would give no scale.
+            step = max(step for step in _TICK_STEPS if step <= max(-scale.low, scale.high))
+            ticks = range(max(int(scale.low / step), -1), min(int(scale.high / step), 1) + 1)
+        for tick in ticks:
             x = scale.x(tick * step)
             text = str(number_text(tick * step, "+g")).replace("-", "−") if tick else "0"
             painter.setPen(QColor(theme.line if tick else theme.ink))

@@ -132,13 +132,15 @@ class Legend(Key):
     def show_entries(
         self, groups: Groups, parts: Sequence[Part], colours: Colours, titles: _Names = ORIGIN_NAMES
     ) -> None:
-        """In print, names are given in full, and hidden entries are left out."""
+        """In print, the target is named, classes are named in full, and hidden entries are left out."""
         if self._shown == (groups, parts, colours, titles):
             return
         self._shown = (groups, parts, colours, titles)
         self._colours = colours
         self._current = 0
         self.entries = {}
+        if colours is PRINT and groups.target:
+            self.explain(Entry(tr("{target}:", target=groups.target)))
         for group, name in enumerate(
             shortened_apart(list(map(str, groups.names)), 200 if colours is PRINT else 36)
         ):
@@ -152,7 +154,7 @@ class Legend(Key):
 
     def explain(self, entry: Entry) -> None:
         """Add an entry that stands for no rows. Print needs it for what the window says in a caption."""
-        self.entries[-1 - len(self.entries)] = entry
+        self.entries[min([0, *(key for key in self.entries if isinstance(key, int))]) - 1] = entry
 
     def show_all(self) -> None:
         self.hidden = frozenset()

@@ -107,6 +107,7 @@ def page_pen(pen: QPen | None) -> QPen:
     """Return the pen with its width in a page's or a widget's units, and not in the screen's pixels."""
     scaled = pg.mkPen(pen)
     scaled.setCosmetic(False)
+    scaled.setCapStyle(Qt.PenCapStyle.FlatCap)  # Square ends would nearly close the gaps between dashes.
     scaled.setWidthF(scaled.widthF() / QGuiApplication.primaryScreen().devicePixelRatio())
     return scaled
 

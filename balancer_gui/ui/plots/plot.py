@@ -273,7 +273,8 @@ class TickAxis(pg.AxisItem):
             values = [
                 count * spacing for count in range(math.ceil(low / spacing), math.floor(high / spacing) + 1)
             ]
-            labels = dict(zip(values, self.tickStrings(values, 1, spacing), strict=True))
+            texts = (text.replace("-", "−") for text in self.tickStrings(values, 1, spacing))
+            labels = dict(zip(values, texts, strict=True))
             widest = max(map(metrics.horizontalAdvance, labels.values()), default=0)
             needed = max(widest + 12, 36) if is_bottom else 1.8 * metrics.height()
             if len(values) <= 9 and spacing / (high - low) * length >= needed:

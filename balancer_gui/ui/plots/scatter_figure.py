@@ -176,6 +176,10 @@ class ScatterPlot(Plot):
         _show_boundary(self.boundaries[0], picture.boundary, stroke(ink, 1.6))
         _show_boundary(self.boundaries[1], dashed, stroke(ink, 1.6, Qt.PenStyle.DashLine))
 
+    def height_for_print(self, width: int) -> int:
+        spreads = len(self.spread_bars.spreads) * self.fontMetrics().height()
+        return super().height_for_print(width) + 30 + spreads
+
     def fit_rows_for_print(self, groups: Groups, colours: Colours, equal_scales: bool) -> None:
         """Keep the view exactly, and draw density as markers, since greyscale would lose its colours."""
         if (picture := self.picture) is None:

@@ -20,6 +20,7 @@ from balancer_gui.ui.dialogs.import_dialog import ImportDialog
 from balancer_gui.ui.dialogs.manual_dialog import ManualDialog
 from balancer_gui.ui.dialogs.merge_dialog import MergeDialog
 from balancer_gui.ui.dialogs.order_dialog import OrderDialog
+from balancer_gui.ui.dialogs.picture_dialog import PictureDialog
 from balancer_gui.ui.dialogs.plugins_dialog import PluginsDialog
 from balancer_gui.ui.dialogs.score_dialog import ScoreDialog
 from balancer_gui.ui.state.kept_work import Crash
@@ -58,6 +59,7 @@ DIALOGS = {
     ManualDialog: lambda window, _: ManualDialog(window),
     MergeDialog: lambda window, document: MergeDialog(window, document.result.opened, [0]),
     OrderDialog: lambda window, document: OrderDialog(window, document.result.opened, "plan", ()),
+    PictureDialog: lambda window, document: PictureDialog(window, document.preferences),
     PluginsDialog: PluginsDialog,
     ScoreDialog: lambda window, document: ScoreDialog(window, document, trained(customers()).facts),
 }

@@ -3,7 +3,7 @@
 import pytest
 
 from balancer_gui.ui.plots.marks import group_colour
-from balancer_gui.ui.theme import DARK, LIGHT
+from balancer_gui.ui.theme import DARK, LIGHT, PRINT
 from balancer_gui.view_data.groups import Groups
 from tests.support import blobs
 
@@ -52,7 +52,7 @@ def test_removing_a_class_and_balancing_leave_the_colours(four_classes):
     assert {"b": 1, "c": 2, "e": 3}.items() <= colours_after_the_steps(four_classes).items()
 
 
-@pytest.mark.parametrize("theme", [LIGHT, DARK])
+@pytest.mark.parametrize("theme", [LIGHT, DARK, PRINT])
 def test_no_other_colour_is_that_of_a_class(theme):
     assert {colour for colour in vars(theme).values() if isinstance(colour, str)}.isdisjoint(theme.classes)
 
