@@ -17,6 +17,7 @@ from ...numerics.progress import Progress
 from ...tables.writing.atomic_files import atomic_write
 from ..dialogs.picture_dialog import FORMATS, PictureDialog
 from ..dialogs.standard_dialogs import ask_to_save, warn
+from ..picture_requests import PictureRequests
 from ..state.document import Document
 from .background_writer import BackgroundWriter
 
@@ -42,6 +43,9 @@ class PictureActions(QObject):
         self._document = document
         self._writer = writer
         self._workspace = workspace
+        self._requests = PictureRequests(self)
+        self._requests.copy_requested.connect(self.copy)
+        self._requests.save_requested.connect(self.save)
 
     def copy(self, figure: QWidget | None = None) -> None:
         from ..plots.printout import Printout

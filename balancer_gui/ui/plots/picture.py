@@ -1,13 +1,11 @@
 """Defines `Picture`, the base of every figure that can be copied, saved or put in a report."""
 
-from functools import partial
-
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QPainter
 from PySide6.QtWidgets import QMenu, QWidget
 
 from ...messages import tr
-from ..actions.picture_actions import PictureActions
+from ..picture_requests import PictureRequests
 from ..theme import Colours, colours
 
 
@@ -53,10 +51,7 @@ class Picture(QWidget):
         menu.popup(event.globalPos())
 
     def add_menu_entries(self, menu: QMenu) -> None:
-        main_window: QObject = self
-        while parent := main_window.parent():
-            main_window = parent
-        if actions := main_window.findChild(PictureActions):
+        if requests := PictureRequests.of(self):
             menu.addSeparator()
-            menu.addAction(tr("Copy the figure"), partial(actions.copy, self))
-            menu.addAction(tr("Save the figure…"), partial(actions.save, self))
+            menu.addAction(tr("Copy the figure"), lambda: requests.copy_requested.emit(self))
+            menu.addAction(tr("Save the figure…"), lambda: requests.save_requested.emit(self))

@@ -129,7 +129,7 @@ class Plot(pg.PlotWidget):
                     item.paint_for_print(painter)
                 else:
                     option = QStyleOptionGraphicsItem()
-                    option.exposedRect = item.boundingRect()  # type: ignore[attr-defined]
+                    option.exposedRect = item.boundingRect()
                     item.paint(painter, option, self)
             finally:
                 painter.restore()
