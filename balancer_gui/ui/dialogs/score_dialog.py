@@ -107,6 +107,8 @@ class ScoreDialog(AnswerDialog):
         self._about = as_widget(column(*parts, STRETCH, spacing=8))
         self._area = scroll_area(tr("The model"))
         self._area.setWidget(self._about)
+        if self.drivers.lines or facts.tree:  # A chart takes the focus, and passes on the keys that scroll.
+            self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         return self._area
 
     def _form(self, has_risks: bool) -> QFormLayout:

@@ -33,6 +33,7 @@ from ..state.document import Document
 from ..widgets import STRETCH, as_widget, button, column, label, named, row
 from .threshold_panel import ThresholdPanel
 
+_LEAST_CURVES_HEIGHT = 280
 _FINAL_TEST_INTRODUCTION = Message(
     "The final test trains the model on all training rows and scores it on the {count:# test row|# test "
     "rows}. Run it only once, after you have chosen the recipe, the model and the threshold."
@@ -74,7 +75,9 @@ class EvaluationPages(QWidget):
         figures = row(self.curves, self.calibration)
         figures.setStretch(0, 2)
         figures.setStretch(1, 1)
-        plots = as_widget(figures)
+        top = column(figures, grow=figures)
+        top.addStretch(0)
+        plots = as_widget(top)
         self.tabs.addTab(self._differences_page, tr("Differences"))
         self.tabs.addTab(plots, tr("Curves"))
         self.tabs.addTab(self.figures, tr("Scores"))
@@ -117,6 +120,8 @@ class EvaluationPages(QWidget):
         return self.minimumSizeHint()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        for figure in (self.curves, self.calibration):  # A curve in a tall, thin plot is hard to read.
+            figure.setMaximumHeight(max(self.width() * 3 // 10, _LEAST_CURVES_HEIGHT))
         self._keep_room_for_evidence()
 
     def _keep_room_for_evidence(self) -> None:

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 from ...messages import Message, Text, number_text, tr
 from ...numerics.arrays import Floats
 from ...view_data.correlations import Correlations
-from ..theme import Colours
+from ..theme import LIGHT, Colours
 from .painted_chart import CENTRE, GAP, LEFT, MARGIN, RIGHT, PaintedChart, blend
 
 _LARGEST_CELL = (9, 6)
@@ -116,7 +116,8 @@ class CorrelationChart(PaintedChart):
         return self.row_font(min(width, height)), "sign"
 
     def _fill(self, value: float) -> QColor:
-        positive, negative = self.colours.classes[:2]
+        # The colours for print differ in lightness, which would make one sign look stronger.
+        positive, negative = (LIGHT if self.is_for_print else self.colours).classes[:2]
         return blend(self.colours.paper, negative if value < 0 else positive, abs(value))
 
     def _paint_key(self, painter: QPainter, area: QRectF) -> None:

@@ -26,6 +26,7 @@ class _BarList(Picture):
         """A line is its depth, its name, its bar's length from 0 to 1, and its figure."""
         super().__init__()
         self.lines = lines
+        self.printed_title = str(title)
         self._name_share = name_share
         self.setFixedHeight(len(lines) * (self.fontMetrics().height() + _PADDING))
         self.setAccessibleName(str(title))
@@ -91,7 +92,7 @@ class _BarList(Picture):
         return max(map(len, texts)) * self.fontMetrics().height() + _PADDING
 
     def _heading(self, width: int) -> list[str]:
-        return wrapped(self.accessibleName(), self.fontMetrics(), width - 2 * _PAGE_MARGIN)
+        return wrapped(self.printed_title, self.fontMetrics(), width - 2 * _PAGE_MARGIN)
 
     def _heading_height(self, width: int) -> int:
         return self._height_of((self._heading(width), [])) if self.is_for_print else 0
@@ -103,6 +104,7 @@ class DriversChart(_BarList):
         largest = max(falls.values(), default=1)
         lines = [(0, name, fall / largest, str(number_text(fall, ".3f"))) for name, fall in falls.items()]
         super().__init__(tr("What drives the predictions"), lines, 0.4)
+        self.printed_title = tr("Fall in PR-AUC on unseen rows when the column is shuffled")
         self._facts = facts
 
     def in_colours(self, colours: Colours) -> "DriversChart":

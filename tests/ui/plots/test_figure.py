@@ -14,9 +14,12 @@ def plots(analyst):
 
 
 def marks_in(path):
-    return np.array(
-        [[float(use.get("x")), float(use.get("y"))] for use in ET.parse(path).iterfind(".//{*}use")]
-    )
+    """Return the markers' places on the page, in the order in which they are drawn."""
+    places = []
+    for group in ET.parse(path).iterfind(".//{*}g[@transform]"):
+        *_, left, top = map(float, group.get("transform")[7:-1].split(","))
+        places += [(left + float(use.get("x")), top + float(use.get("y"))) for use in group.findall("{*}use")]
+    return np.array(places)
 
 
 def test_a_picture_asked_for_from_another_tab_shows_the_present_table(two_classes, tmp_path):
