@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QGraphicsTextItem, QStyleOptionGraphicsItem
 from ...messages import Text, localised, shortened, shortened_apart, tr
 from ...messages.number_format import are_years
 from ..theme import PRINT, Colours
-from .svg_items import Curve, EndlessLine, Markers, Page
+from .svg_items import Caption, Curve, EndlessLine, Markers, Page
 from .wrapping import wrapped
 
 _Ticks: TypeAlias = tuple[Sequence[Text], Sequence[Text]]
@@ -121,7 +121,7 @@ class Plot(pg.PlotWidget):
                 painter.setClipRect(
                     self.box.mapRectToScene(self.box.rect()) if is_inside else QRectF(self.rect())
                 )
-                if isinstance(item, Curve | EndlessLine | Markers):
+                if isinstance(item, Caption | Curve | EndlessLine | Markers):
                     yield from item.draw_on(page)
                     continue
                 painter.setTransform(item.sceneTransform(), combine=True)

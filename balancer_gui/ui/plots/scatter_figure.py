@@ -27,7 +27,7 @@ from .figure import Figure
 from .legend import Entry, Legend
 from .marks import ORIGIN_NAMES, MarkerSettings, density_colour, marker, marker_style, origin_names, stroke
 from .plot import Plot
-from .svg_items import Curve, EndlessLine, Markers
+from .svg_items import Caption, Curve, EndlessLine, Markers
 
 _SPREAD_TIP = Message(
     "The bars show each column's standard deviation (SD). The column with the longer bar has more effect on "
@@ -136,7 +136,7 @@ class ScatterPlot(Plot):
         self.spokes = self._add_at_depth(Curve(), 103)
         self.region = self._add_at_depth(Curve(), 104)
         self.family = {name: self._add_at_depth(Markers(), 105) for name in _FAMILY_MARKS}
-        self._captions = [self._add_at_depth(pg.TextItem(anchor=(-0.15, 1.15)), 106) for _ in range(2)]
+        self._captions = [self._add_at_depth(Caption(anchor=(-0.15, 1.15)), 106) for _ in range(2)]
 
     @property
     def view(self) -> Rect:

@@ -1,4 +1,4 @@
-"""Defines the plots' curve, line and marker items, which can also draw themselves on a page, in its units.
+"""Defines the plots' curves, lines, captions and markers, which can also draw on a page, in its units.
 
 Qt would write them in the table's units, to six digits, with strokes that many viewers scale into blobs.
 """
@@ -46,6 +46,14 @@ class EndlessLine(pg.InfiniteLine):
         seen = self.boundingRect()
         page.painter.setPen(page_pen(self.pen))
         page.painter.drawLine(self.sceneTransform().map(QLineF(seen.left(), 0, seen.right(), 0)))
+        yield
+
+
+class Caption(pg.TextItem):
+    def draw_on(self, page: Page) -> Iterator[None]:
+        """Draw the background. The text is an item of its own."""
+        self.updateTransform(force=True)
+        page.painter.fillRect(self.textItem.sceneBoundingRect().adjusted(2, 3, -2, -3), self.fill)
         yield
 
 

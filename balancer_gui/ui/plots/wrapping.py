@@ -3,7 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 
-_BREAKS = " _-/.,"
+_BREAKS = " _/"
+"""A line may end after these. A break at a comma, a point or a hyphen could split a number."""
 
 
 def wrapped(text: str, metrics: QFontMetrics, room: float, most_lines: int = 5) -> list[str]:
