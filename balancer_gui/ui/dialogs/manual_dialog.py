@@ -19,6 +19,7 @@ PAGES = (
     "choosing-a-method",
     "evaluating",
     "predicting",
+    "results",
     "methods",
     "files",
     "recipes",
