@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import PyInstaller
-from PyInstaller.utils.hooks import collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
@@ -56,12 +56,15 @@ found = Analysis(
     ],
     datas=[
         *copy_metadata("balancer-gui"),
+        *collect_data_files("docx", includes=["templates/default.docx", "templates/*.xml"]),
         (str(RESOURCES / "icons"), "balancer_resources/icons"),
         (str(RESOURCES / "examples"), "balancer_resources/examples"),
         (str(RESOURCES / "report.html"), "balancer_resources"),
         (str(ROOT / "docs" / "*.md"), "balancer_resources/manual"),
         (str(ROOT / "docs" / "pictures"), "balancer_resources/manual/pictures"),
     ],
+    # python-docx finds a footer's template by way of the folder docx/parts, which must therefore exist.
+    module_collection_mode={"docx.parts": "pyz+py"},
     excludes=trimming.UNUSED_MODULES,
 )
 binaries, data = trimming.trimmed(found.binaries, found.datas)

@@ -40,6 +40,7 @@ ALLOWANCES = (
     "uncalculated",
     "weighted_rows",
 )
+REPORT_SECTIONS = ("summary", "methods", "rows", "descriptives", "figures", "models", "appendix")
 _EXAMPLE = "balancer run churn.csv -o out.csv --target Churn --step smote k=5 --step min_max column=tenure"
 
 
@@ -170,7 +171,12 @@ def _add_run_flags(flags: _Flags) -> None:
         _("save the steps and what they learned; keep this file as private as the table"),
     )
     flags.path("--save-steps", "R.json", _("save only the steps, without anything learned from the table"))
-    flags.path("--report", "R.html", _("write a report as an .html or .pdf file"))
+    flags.path("--report", "R.docx", _("write a report as a .docx (Word), .pdf or .html file"))
+    flags.value(
+        "--report-sections",
+        "NAME,...",
+        _("include only these sections in the report: {names}").format(names=", ".join(REPORT_SECTIONS)),
+    )
     flags.switch("--evaluate", _("also evaluate the steps, and include the scores in the report"))
     flags.switch("--json", _("print the result as JSON"))
 

@@ -8,7 +8,6 @@ from argparse import Namespace
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 from itertools import combinations
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..api.method import Purpose
@@ -36,6 +35,7 @@ from ..engine.steps.contract import Reach
 from ..languages import ENGLISH, using_language
 from ..messages import Message, Note, Refusal, tr
 from ..numerics.progress import Progress
+from ..reports.sections import SECTIONS, has_figures, sections_from
 from ..tables.writing import Dialect
 from ..tables.writing.atomic_files import all_or_none, check_writable, is_same_file
 from ..tables.writing.file_writer import check_fits
@@ -180,7 +180,7 @@ def run(flags: Namespace) -> None:
                 notes += evaluated.write_predictions(flags, result, dialect, catalogue)
             if flags.report:
                 reporting = progress.part(0.95, 1, Message("Writing the report"))
-                _write_report(flags.report, result, catalogue, evaluated, reporting)
+                _write_report(flags, result, catalogue, evaluated, reporting)
             if flags.save_recipe:
                 fitted_recipe(result, catalogue).write(flags.save_recipe)
             if flags.save_steps:
@@ -317,9 +317,9 @@ def _with_flags(saved: SavedRecipe, flags: Namespace, catalogue: Catalogue) -> S
 
 
 def _write_report(
-    path: Path, result: Result, catalogue: Catalogue, evaluated: "Evaluated | None", progress: Progress
+    flags: Namespace, result: Result, catalogue: Catalogue, evaluated: "Evaluated | None", progress: Progress
 ) -> None:
-    from ..reports.report_page import Report
+    from ..reports.report import Report
     from ..ui.system_libraries import DRAWING_PACKAGES, importing_qt
 
     with importing_qt(*DRAWING_PACKAGES):
@@ -328,8 +328,11 @@ def _write_report(
 
     evaluation = evaluated.evaluation if evaluated else None
     test = evaluated.test if evaluated else None
-    pictures = draw_offscreen(result, evaluation)
-    write_report(path, Report(result, catalogue, evaluation, test, pictures), progress=progress)
+    sections = SECTIONS if flags.report_sections is None else sections_from(flags.report_sections)
+    pictures = draw_offscreen(result, evaluation) if has_figures(sections) else {}
+    write_report(
+        flags.report, Report(result, catalogue, evaluation, test, pictures, sections), progress=progress
+    )
 
 
 def note_data(notes: Iterable[Note]) -> dict[str, object]:
@@ -377,6 +380,11 @@ def _check_run(flags: Namespace, recipe: RecipeSpec, export: ExportSettings) -> 
             "{name} works only with a test set or an evaluation. Add --test-share.",
             name=flag,
         )
+    if flags.report_sections is not None:
+        if not flags.report:
+            raise Refusal.of("flag_missing", "--report-sections needs a report. Add --report FILE.")
+        if "models" in sections_from(flags.report_sections) and not flags.evaluate:
+            raise Refusal.of("flag_missing", "The report's section 'models' needs scores. Add --evaluate.")
     if recipe.hold_out and not (export.test_path or export.one_workbook):
         raise Refusal.of(
             "flag_missing",

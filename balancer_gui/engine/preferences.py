@@ -44,6 +44,8 @@ class Preferences(FrozenModel):
     marker_size: int = Field(default=100, ge=40, le=250)
     marker_opacity: int = Field(default=80, ge=5, le=100)
     """The marker's size and opacity are percentages."""
+    report_format: str = "docx"
+    report_sections_left_out: tuple[str, ...] = ()
 
     @field_validator("code_page")
     @classmethod

@@ -1,1 +1,1 @@
-"""Builds the report on a recipe and its evaluation: one self-contained web page, with a methods section."""
+"""Describes the report on a recipe and its evaluation, and writes it as a Word document or a web page."""

@@ -1,28 +1,33 @@
-"""Describes the data, steps, evaluation and software for the methods section of a paper, with references."""
+"""Describes the data, steps, evaluation and software in two paragraphs for a paper, with references."""
 
 import platform
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
-from typing import Any
 
-from ..api.method import Method
+from ..engine.output.export import INVALID_SIGNIFICANCE_TESTS
 from ..engine.plugins.catalogue import Catalogue, MethodEntry
-from ..engine.plugins.faults import calling_plugin
-from ..engine.plugins.options import Option
 from ..engine.recipes.spec import Step
-from ..engine.result import Outcome, Result
-from ..engine.stages.stage import Stage
-from ..engine.steps.contract import Reach
+from ..engine.result import Result
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.evaluation_text import false_alarms, percent
 from ..evaluation.final_test import FinalTest
-from ..messages import Message, Refusal, ShortList, in_quotes, tr
-from ..numerics.arrays import Ints
+from ..messages import Message, in_quotes, tr
 from ..version import __version__
+from .citations import Citations
+from .step_sentences import (
+    bracketed,
+    class_sizes,
+    details_of,
+    full_list,
+    method_name,
+    rows_by_class,
+    step_sentences,
+    variable,
+    variables,
+)
 
-_MOST_CLASSES = 30
+_MOST_CHANGES = 2
 _NADEAU = (
     "Nadeau, C., & Bengio, Y. (2003). Inference for the generalization error. Machine Learning, 52(3), "
     "239–281."
@@ -42,268 +47,233 @@ class MethodsSection:
 def methods_section(
     result: Result, catalogue: Catalogue, evaluation: Evaluation | None, test: FinalTest | None
 ) -> MethodsSection:
-    steps = [_step(catalogue, outcome) for outcome in result.outcomes]
-    steps.insert(result.head, _test_set(result))
+    citations = Citations()
     entries: list[MethodEntry] = [catalogue.entry_for(step) for step in result.recipe.steps if step.enabled]
-    references = []
+    entries += [evaluation.model.entry] if evaluation else []
+    preparation = [*_data(result), *_steps(result, catalogue, citations)]
+    software = _software(result, catalogue, entries, evaluation is not None)
     if evaluation:
-        entries.append(evaluation.model.entry)
-        references = [_NADEAU, _WILSON] if test and evaluation.rare_name is not None else [_NADEAU]
-    references += [citation for entry in entries for citation in entry.method.citations]
-    paragraphs: list[Iterable[str]] = [
-        _data(result),
-        steps,
-        _evaluation(evaluation, test) if evaluation else [],
-        [_software(result, catalogue, entries, evaluation is not None)],
-    ]
-    joined = [" ".join(filter(None, sentences)) for sentences in paragraphs]
-    return MethodsSection(list(filter(None, joined)), sorted(set(map(str, references))))
+        paragraphs = [preparation, [*_evaluation(result, evaluation, test, citations), software]]
+    else:
+        paragraphs = [[*preparation, software]]
+    return MethodsSection([" ".join(sentences) for sentences in paragraphs], citations.references)
 
 
-def _full_list(items: Iterable[str]) -> str:
-    """Join the items into a list for a paper, in which neither the list nor a name is shortened."""
-    every = tuple(items)
-    return tr("{items}", items=ShortList(every, len(every)))
-
-
-def _all_quoted(names: Iterable[str]) -> str:
-    return _full_list(map(in_quotes, names))
-
-
-def _all_pairs(template: Message, pairs: Mapping[str, str]) -> str:
-    return _full_list(tr(template, old=in_quotes(old), new=in_quotes(new)) for old, new in pairs.items())
-
-
-def _with_class_sizes(total: str, stage: Stage, counts: Ints) -> str:
-    sizes = [
-        tr("{count} in {name!q}", count=count, name=name)
-        for name, count in zip(stage.class_names[:_MOST_CLASSES], counts, strict=False)
-    ]
-    listed = ShortList(tuple(sizes), len(counts))
-    return tr("{total} ({sizes})", total=total, sizes=listed) if sizes else total
-
-
-def _with_details(entry: MethodEntry, method: Method) -> str:
-    """Return the method's title, with its source and the options that had an effect."""
-    values = {}
-    with suppress(Refusal), calling_plugin(entry.plugin):
-        idle = set(method.idle_options())
-        values = {name: value for name, value in method.model_dump(mode="json").items() if name not in idle}
-    options = [
-        tr("{option!l}: {value}", option=option.title, value=_option_value(option, values[option.name]))
-        for option in entry.options
-        if values.get(option.name) not in (None, "", [], {})
-    ]
-    details = Message.join([Message(method.source), *options], "; ")
-    return tr("{title} ({details})", title=entry.title, details=details) if details else str(entry.title)
-
-
-def _option_value(option: Option, value: Any) -> str:
-    if isinstance(value, bool):
-        return tr("yes" if value else "no")
-    if option.type in ("amount", "sizes"):
-        return _wanted_sizes(option, value)
-    if isinstance(value, dict):
-        return _all_pairs(Message("{old} to {new}"), value)
-    if isinstance(value, list):
-        return _all_quoted(value)
-    if isinstance(value, float):
-        return f"{value:.15g}"
-    if value in option.choices:
-        return str(option.choice_titles[option.choices.index(value)])
-    return str(value)
-
-
-def _wanted_sizes(option: Option, value: Any) -> str:
-    if isinstance(value, dict):
-        return _full_list(
-            tr("{n:# row|# rows} in {name}", n=n, name=in_quotes(name)) for name, n in value.items()
-        )
-    if option.type == "sizes":
-        return tr("the mean class size" if value == "mean" else "{n:# row|# rows} per class", n=value)
-    if isinstance(value, str):
-        return tr("{share} of the size of each class", share=value)
-    return tr("equal class sizes" if value == 1 else "{n:g} times the size of the largest class", n=value)
+def column_changes(result: Result) -> Iterator[str]:
+    """Say which values the analyst had treated as missing, and which categories were merged."""
+    for name, choice in result.recipe.with_whole_names(result.opened.columns).columns.items():
+        column = variable(result.opened, name)
+        if choice.missing:
+            yield tr(
+                "In {column}, {values} {count:was|were} treated as missing.",
+                column=column,
+                values=full_list(map(in_quotes, choice.missing)),
+                count=len(choice.missing),
+            )
+        if choice.merges:
+            merges = (
+                tr("{old} into {new}", old=in_quotes(old), new=in_quotes(new))
+                for old, new in choice.merges.items()
+            )
+            yield tr(
+                "In {column}, categories were merged: {merges}.", column=column, merges=full_list(merges)
+            )
 
 
 def _data(result: Result) -> Iterator[str]:
     table = result.opened
+    source = result.source
     yield tr(
-        "The data had {rows:# row|# rows} and {columns:# column|# columns}.",
-        rows=len(table),
+        "The data were stacked from {files} files or sheets, and comprised {rows:# row|# rows} and "
+        "{columns:# variable|# variables}."
+        if source.stacked
+        else "The data comprised {rows:# row|# rows} and {columns:# variable|# variables}.",
+        files=len(source.stacked),
+        rows=len(table) - source.test_rows,
         columns=len(table.columns),
     )
-    if stacked := result.source.stacked:
-        yield tr("The rows were combined from {count} files or sheets.", count=len(stacked))
-    if table.target:
-        total = tr("{count:# class|# classes}", count=len(table.class_names))
-        classes = _with_class_sizes(total, table, table.counts)
-        yield tr("The target was {name}, with {classes}.", name=in_quotes(table.target.name), classes=classes)
-    carried = [name for name, column in table.columns.items() if column.role == "carried"]
-    for template, names in (
-        (Message("The numeric {count:feature was|features were} {names}."), table.number_names),
-        (Message("The categorical {count:feature was|features were} {names}."), table.category_names),
-        (Message("The {count:column {names} was|columns {names} were} not used."), carried),
-    ):
-        if names:
-            yield tr(template, count=len(names), names=_all_quoted(names))
-    for name, choice in result.recipe.with_whole_names(table.columns).columns.items():
-        quoted_name = in_quotes(name)
-        if values := _all_quoted(choice.missing):
-            yield tr(
-                "In {column}, {values} {count:was|were} treated as missing.",
-                column=quoted_name,
-                values=values,
-                count=len(choice.missing),
-            )
-        if merges := _all_pairs(Message("{old} into {new}"), choice.merges):
-            yield tr("In {column}, categories were merged: {merges}.", column=quoted_name, merges=merges)
-    counts = {name: column.base.missing for name, column in table.columns.items()}
-    missing = _full_list(f"{in_quotes(name)} ({count:,})" for name, count in counts.items() if count)
+    if source.test_rows:
+        yield tr(
+            "A separate test file had another {rows:# row|# rows}, which made {total} in all.",
+            rows=source.test_rows,
+            total=len(table),
+        )
+    if table.target and table.class_names:
+        sizes = class_sizes(table, table.counts, shares=True)
+        template = Message("The target, {name}, had {count:# class|# classes}: {sizes}.")
+        yield tr(template, name=variable(table, table.target.name), count=len(table.class_names), sizes=sizes)
+    numbers = len(table.number_names)
+    categories = len(table.category_names)
+    if numbers and categories:
+        template = Message("The features were {numbers} numeric and {categories} categorical variables.")
+        yield tr(template, numbers=numbers, categories=categories)
+    elif numbers or categories:
+        yield tr(
+            "The {count:only feature was|# features were all} numeric."
+            if numbers
+            else "The {count:only feature was|# features were all} categorical.",
+            count=numbers or categories,
+        )
+    if unused := [name for name, column in table.columns.items() if column.role == "carried"]:
+        template = Message("The features did not include {columns}.")
+        yield tr(template, columns=variables(table, unused))
+    if len(changes := list(column_changes(result))) <= _MOST_CHANGES:
+        yield from changes
+    else:
+        changed = [choice for choice in result.recipe.columns.values() if choice.missing or choice.merges]
+        yield tr(
+            "In {count} variables, codes were treated as missing or categories were merged.",
+            count=len(changed),
+        )
+    missing = {name: column.base.missing for name, column in table.columns.items() if column.base.missing}
     yield tr(
-        "Values were missing in {columns}." if missing else "There were no missing values.", columns=missing
+        "There {count:was # missing value|were # missing values}, in {columns}."
+        if missing
+        else "There were no missing values.",
+        count=sum(missing.values()),
+        columns=variables(table, missing),
     )
 
 
-def _test_set(result: Result) -> str:
-    if not (hold_out := result.recipe.hold_out):
-        learns = any(outcome.step and outcome.step.adapter.learns for outcome in result.outcomes)
-        return tr("No test set was used.") if learns else ""
+def _steps(result: Result, catalogue: Catalogue, citations: Citations) -> Iterator[str]:
+    has_test_set = bool(len(result.first.test))
+    for number, outcome in enumerate([*result.outcomes, None]):
+        if number == result.head and has_test_set:
+            yield from _test_set(result)
+        if outcome and outcome.step:
+            entry = catalogue.entry_for(
+                Step(method=outcome.step.adapter.method.id, plugin=outcome.step.plugin)
+            )
+            yield step_sentences(outcome, entry, citations, has_test_set=has_test_set)
+    if any(outcome.step and outcome.step.adapter.learns for outcome in result.outcomes):
+        if not has_test_set:
+            yield tr("No test set was set aside.")
+        elif result.resampled:
+            yield tr("The steps were fitted on the training set only, and the test set was not resampled.")
+        else:
+            yield tr("The steps were fitted on the training set only.")
+    if len(result.last.new):
+        yield str(INVALID_SIGNIFICANCE_TESTS)
+
+
+def _test_set(result: Result) -> Iterator[str]:
+    hold_out = result.recipe.hold_out
+    assert hold_out is not None
     first = result.first
     rule = result.split
-    templates = [
-        Message(
-            "A test set of {share} was then set aside."
-            if result.head
-            else "A test set of {share} was set aside before the first step."
-        )
-    ]
     if hold_out.from_file:
-        templates.append(Message("It was a separate file of {rows}."))
+        template = Message("The test file supplied the test set of {rows}.")
     elif hold_out.start:
-        templates.append(Message("It contained the {rows} whose {order} was on or after {start}."))
+        template = Message("The rows whose {order} was on or after {start} formed the test set of {rows}.")
     elif rule.times is None and first.target:
-        templates.append(Message("It was a stratified random sample of {rows}."))
+        template = Message("A stratified random sample of {share} was set aside as a test set of {rows}.")
     elif rule.times is None:
-        templates.append(Message("It was a random sample of {rows}."))
+        template = Message("A random sample of {share} was set aside as a test set of {rows}.")
     elif rule.order:
-        templates.append(Message("It contained the last {rows}, in the order of {order}."))
+        template = Message("The last {share} in the order of {order} was set aside as a test set of {rows}.")
     else:
-        templates.append(Message("It contained the last {rows}, in the order of the file."))
+        template = Message("The last {share} of the file was set aside as a test set of {rows}.")
+    yield tr(
+        template,
+        share=f"{100 * hold_out.share:.12g}%",
+        start=str(hold_out.start),
+        rows=rows_by_class(first, len(first.test), first.test.class_counts(len(first.class_names))),
+        order=rule.order and variable(first, rule.order.name),
+    )
     if rule.group and not hold_out.from_file:
-        templates.append(Message("Rows with the same {group} were kept together."))
+        yield tr("Rows with the same {group} were kept together.", group=variable(first, rule.group.name))
     elif rule.times is None and not hold_out.from_file and rule.entered_twice is not None:
-        templates.append(Message("Duplicate rows were kept together."))
-    templates.append(
-        Message(
-            "Test rows were never resampled. "
-            "They were transformed with values learned from the training rows."
-        )
-    )
-    total = tr("{count:# row|# rows}", count=len(first.test))
-    is_given = hold_out.start or hold_out.from_file
-    share = round(len(first.test) / (len(first.test) + len(first.real)), 3) if is_given else hold_out.share
-    values = {
-        "share": f"{100 * share:.12g}%",
-        "start": str(hold_out.start),
-        "rows": _with_class_sizes(total, first, first.test.class_counts(len(first.class_names))),
-        "order": rule.order and in_quotes(rule.order.name),
-        "group": rule.group and in_quotes(rule.group.name),
-    }
-    return " ".join(tr(template, **values) for template in templates)
+        yield tr("Duplicate rows were kept together.")
 
 
-def _step(catalogue: Catalogue, outcome: Outcome) -> str:
-    if outcome.step is None:
-        return ""
-    adapter = outcome.step.adapter
-    columns = _all_quoted(outcome.fitted.columns or outcome.fitted.reads)
-    if adapter.reach is Reach.TRAINING:
-        template = Message(
-            "{method} used {columns}, and changed the number of training rows from {before} to {after}."
-            if columns
-            else "{method} changed the number of training rows from {before} to {after}."
-        )
-    elif adapter.reach is not Reach.EVERY_ROW:
-        template = Message(
-            "{method} used {columns}, and changed the number of rows from {before} to {after}."
-            if columns
-            else "{method} changed the number of rows from {before} to {after}."
-        )
-    elif adapter.learns:
-        template = Message("{method} was fitted on the real training rows, and applied to {columns}.")
-    else:
-        template = Message(
-            "{method} was applied to {columns}." if columns else "{method} was applied to every row."
-        )
-    entry = catalogue.entry_for(Step(method=adapter.method.id, plugin=outcome.step.plugin))
-    method = _with_details(entry, adapter.method)
-    after = _with_class_sizes(f"{len(outcome.after):,}", outcome.after, outcome.after.counts)
-    return tr(template, method=method, columns=columns, before=len(outcome.before), after=after)
-
-
-def _cross_validation(evaluation: Evaluation) -> str:
+def _cross_validation(result: Result, evaluation: Evaluation) -> Iterator[str]:
     folds = evaluation.folds
-    if folds.in_time:
-        return tr(
-            "time-series cross-validation with {count:# fold|# folds}, in the order of the file"
+    if not folds.in_time:
+        yield tr(
+            "It was evaluated by stratified {k}-fold cross-validation, repeated {n} times."
+            if folds.repeats > 1
+            else "It was evaluated by stratified {k}-fold cross-validation.",
+            k=folds.per_repeat,
+            n=folds.repeats,
+        )
+    else:
+        yield tr(
+            "It was evaluated by time-series cross-validation with {count:# fold|# folds} in the order of the "
+            "file, and was always trained on earlier rows."
             if evaluation.order_column is None
-            else "time-series cross-validation with {count:# fold|# folds}, in the order of {column}",
+            else "It was evaluated by time-series cross-validation with {count:# fold|# folds} in the order of "
+            "{column}, and was always trained on earlier rows.",
             count=len(folds.usable),
-            column=in_quotes(evaluation.order_column or ""),
+            column=variable(result.first, evaluation.order_column or ""),
         )
-    if folds.repeats > 1:
-        return tr(
-            "stratified {k}-fold cross-validation, repeated {n} times", k=folds.per_repeat, n=folds.repeats
+    if any(outcome.step for outcome in result.outcomes[result.head :]):
+        yield tr(
+            "All steps that learn from the data or resample them were repeated within each fold, and only "
+            "real rows were scored."
         )
-    return tr("stratified {k}-fold cross-validation", k=folds.per_repeat)
 
 
-def _evaluation(evaluation: Evaluation, test: FinalTest | None) -> Iterator[str]:
+def _evaluation(
+    result: Result, evaluation: Evaluation, test: FinalTest | None, citations: Citations
+) -> Iterator[str]:
+    chosen = evaluation.model
+    details = details_of(chosen.entry, chosen.model, citations)
     yield tr(
-        "{model} was evaluated on the real training rows by {cross_validation}.",
-        model=_with_details(evaluation.model.entry, evaluation.model.model),
-        cross_validation=_cross_validation(evaluation),
+        "The classification method was {model}{details}.", model=method_name(chosen.entry), details=details
     )
-    if evaluation.folds.in_time:
-        yield tr("In each fold, the model was trained on earlier rows only.")
-    yield tr("Every step that learns from the data or resamples it was fitted inside each fold.")
-    yield tr(
-        "For the model, numeric features were standardised, and their missing values were replaced by the "
-        "mean. Categorical features were one-hot encoded, or replaced by cross-fitted class rates if they "
-        "had more than 30 categories."
-    )
+    yield from _cross_validation(result, evaluation)
+    if result.last.number_names:
+        yield tr("For the model, numeric features were standardised and any missing values set to the mean.")
+    if categories := [result.last.columns[name] for name in result.last.category_names]:
+        yield tr(
+            "Categorical features were one-hot encoded, or replaced by cross-fitted class rates if they had "
+            "more than 30 categories."
+            if any(len(column.levels.names) > 30 for column in categories)
+            else "Categorical features were one-hot encoded."
+        )
     yield from (note.text for note in evaluation.notes)
     yield tr(
-        "Methods were compared by their paired differences in average precision (PR-AUC). The 95% confidence "
-        "intervals were corrected for overlapping training sets (Nadeau and Bengio, 2003)."
+        "Methods were compared by their paired differences in average precision (PR-AUC), with 95% confidence "
+        "intervals corrected for overlapping training sets{details}.",
+        details=bracketed(citations.cite([_NADEAU])),
     )
     if evaluation.comparisons > 1:
         yield tr(
-            "Their lower limits had a weighted Bonferroni correction for {count} comparisons.",
+            "The lower limits had a weighted Bonferroni correction for {count} comparisons.",
             count=evaluation.comparisons,
         )
     if threshold := evaluation.threshold_of(evaluation.baseline):
-        yield tr("Predicted probabilities were calibrated by logistic regression on out-of-fold logits.")
-        if share := evaluation.settings.goal.flag_share:
-            yield tr("The threshold was chosen to flag {share} of the rows.", share=percent(share))
-        elif recall := evaluation.settings.goal.min_recall:
-            yield tr("The threshold was chosen to reach a recall of {recall}.", recall=percent(recall))
-        else:
-            yield tr(
-                "The threshold was chosen on the assumption that one missed case costs as much as {cost}.",
-                cost=false_alarms(threshold.miss_cost),
+        goal = evaluation.settings.goal
+        if goal.flag_share:
+            template = Message(
+                "Predicted probabilities were calibrated by logistic regression on out-of-fold logits, and the "
+                "threshold was chosen to flag {share} of the rows."
             )
-        yield tr("For each fold, the calibration and the threshold were learned from other folds.")
+        elif goal.min_recall:
+            template = Message(
+                "Predicted probabilities were calibrated by logistic regression on out-of-fold logits, and the "
+                "threshold was chosen to reach a recall of {share}."
+            )
+        else:
+            template = Message(
+                "Predicted probabilities were calibrated by logistic regression on out-of-fold logits, and the "
+                "threshold assumed that one missed case costs as much as {cost}."
+            )
+        share = percent(goal.flag_share or goal.min_recall or 0)
+        yield tr(template, share=share, cost=false_alarms(threshold.miss_cost))
+        yield tr("For each fold, both were learned from other folds.")
     if test:
         yield tr(
-            "The model was then trained again and scored on {rows:# test row|# test rows}. Intervals for "
-            "PR-AUC came from a paired bootstrap with {samples} samples.",
+            "Finally, the model was trained again and scored on {rows:# test row|# test rows}, with paired "
+            "bootstrap intervals for PR-AUC ({samples} samples) and Wilson score intervals for recall and "
+            "precision{details}."
+            if evaluation.rare_name is not None
+            else "Finally, the model was trained again and scored on {rows:# test row|# test rows}, with "
+            "paired bootstrap intervals for PR-AUC ({samples} samples).",
             rows=len(test.ids),
             samples=test.resamples,
+            details=bracketed(citations.cite([_WILSON] if evaluation.rare_name is not None else [])),
         )
-        if threshold:
-            yield tr("Intervals for recall and precision were Wilson score intervals (Wilson, 1927).")
         yield from (note.text for note in test.notes)
 
 
@@ -318,8 +288,8 @@ def _software(result: Result, catalogue: Catalogue, entries: Sequence[MethodEntr
         if plugin.name in used and not plugin.built_in
     ]
     return tr(
-        "The analysis used Balancer {version} ({software}). The random seed was {seed:d}.",
+        "The analysis was carried out in Balancer {version} ({software}), with the random seed {seed:d}.",
         version=__version__,
-        software=_full_list(parts),
+        software=full_list(parts),
         seed=result.recipe.seed,
     )

@@ -17,7 +17,7 @@ from ..evaluation.evaluate import Evaluation
 from ..evaluation.verdict import verdict_on
 from ..messages import in_quotes, plain_numbers, tr
 from ..numerics.progress import SILENT, Progress
-from ..reports.report_page import ReportPicture
+from ..reports.report import ReportPicture
 from ..view_data.distributions import Distributions, distributions_of
 from ..view_data.scatter.scene import Scene, SceneMaker, ViewSettings
 from .application import Application

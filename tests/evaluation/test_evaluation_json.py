@@ -9,7 +9,8 @@ from balancer_gui.evaluation.evaluation_json import as_json
 from balancer_gui.evaluation.final_test import final_test
 from balancer_gui.languages import using_language
 from balancer_gui.messages import message
-from balancer_gui.reports.report_page import Report, ReportPicture, report_page
+from balancer_gui.reports.report import Report, content_of
+from balancer_gui.reports.web_page import web_page
 from tests.support import blobs, built_ins, evaluated, run, step
 
 
@@ -32,11 +33,10 @@ def test_the_json_is_in_english_whatever_the_language(result):
 
 
 def test_the_report_is_in_the_current_language_and_escapes_names(result):
-    pictures = dict.fromkeys(["differences", "curves"], ReportPicture("", b""))
-    report = Report(result, built_ins(), evaluated(result), pictures=pictures)
+    report = Report(result, built_ins(), evaluated(result))
     with using_language("xx"):
-        page = report_page(report, 900)
+        page = web_page(content_of(report))
     assert '<html lang="xx">' in page
-    assert "<h2>«The evidence»</h2>" in page
+    assert "<h2>«Model results»</h2>" in page
     assert "&lt;b&gt;copy" in page
     assert "<b>copy" not in page

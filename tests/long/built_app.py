@@ -70,7 +70,7 @@ def commands():
         yield ["apply", "recipe.json", f"other.{ending}", "-o", "out.csv"]
     for file in (DATA / "old-excel.xls", FAULTS / "hidden-rows.ods", FAULTS / "web-page.xls"):
         yield ["run", str(file), "-o", "out.csv"]
-    for report in ("report.html", "report.pdf"):
+    for report in ("report.html", "report.pdf", "report.docx"):
         yield [*run, "-o", "out.csv", "--step", "smote", "--evaluate", "--report", report]
 
 

@@ -33,6 +33,9 @@ NO_HOLD_OUT = Note.of(
     "advice",
     flag="--test-share",
 )
+INVALID_SIGNIFICANCE_TESTS = Message(
+    "Significance tests on a balanced table are invalid, so Balancer's own intervals use real rows only."
+)
 _NOT_ANONYMOUS = Note.of("not_anonymous", "Synthetic rows are not anonymous, so keep them private.")
 _SHEET_NAME = re.compile(r"(?!')[^][:*?/\\\x00-\x1f]{1,31}(?<!')")
 
@@ -208,6 +211,8 @@ def _steps_sheet(result: Result) -> Output:
         hold_out = Message("Use {count:# row|# rows} as the test set", count=count)
         steps.insert(1 + earlier, (result.first, hold_out.english))
     closing = [f"The target is {in_quotes(result.last.target.name)}."] if result.last.target else []
+    if len(result.last.new):
+        closing.append(INVALID_SIGNIFICANCE_TESTS.english)
     closing.append(f"Made by Balancer {__version__}, with the random seed {result.recipe.seed}.")
     blanks = [None] * len(closing)
     columns = {

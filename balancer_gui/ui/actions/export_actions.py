@@ -23,9 +23,11 @@ from ...engine.result import Result
 from ...evaluation.final_test import FinalTest
 from ...messages import Message, Note, Refusal, Text, tr
 from ...numerics.progress import Progress
+from ...reports.sections import has_figures
 from ...tables.writing import clipboard_text, write_files
 from ...tables.writing.atomic_files import atomic_write
 from ..dialogs.export_dialog import ExportDialog
+from ..dialogs.report_dialog import REPORT_FORMATS, ReportDialog
 from ..dialogs.standard_dialogs import FileTypes, ask_to_save, warn_if_blocked
 from ..state.document import Document
 from .background_writer import BackgroundWriter
@@ -121,17 +123,24 @@ class ExportActions:
         self._writer.write(path, work, tr("Saved the plot to {name}.", name=path.name))
 
     def save_report(self, result: Result) -> None:
+        if not warn_if_blocked(self._window, result.notes):
+            evaluation, _ = self._workspace().evaluation.for_result(result)
+            dialog = ReportDialog(self._window, self._document.preferences, is_evaluated=bool(evaluation))
+            dialog.ask(partial(self._start_report, result))
+
+    def _start_report(self, result: Result, sections: tuple[str, ...], ending: str) -> None:
         from ..report_pictures import report_contents
 
-        if warn_if_blocked(self._window, result.notes):
-            return
-        types = [(tr("Web page"), "*.html"), ("PDF", "*.pdf")]
-        if path := self._ask("reports", tr("Save a report"), types, "report.html"):
+        types = [(REPORT_FORMATS[ending], f"*.{ending}")]
+        if path := self._ask("reports", tr("Save a report"), types, f"report.{ending}"):
             work = partial(report_contents, result, self._workspace().scatter.settings)
-            self._writer.enqueue(work, tr("Drawing the report"), partial(self._finish_report, path, result))
+            finish = partial(self._finish_report, path, result, sections)
+            self._writer.enqueue(work, tr("Drawing the report"), finish)
 
-    def _finish_report(self, path: Path, result: Result, contents: "ReportContents") -> None:
-        from ...reports.report_page import Report
+    def _finish_report(
+        self, path: Path, result: Result, sections: tuple[str, ...], contents: "ReportContents"
+    ) -> None:
+        from ...reports.report import Report
         from ..report_file import write_report
         from ..report_pictures import ReportDrawing
 
@@ -141,13 +150,12 @@ class ExportActions:
         sources = self._document.sources
 
         def work(progress: Progress) -> None:
-            write_report(
-                path, Report(result, catalogue, evaluation, test, drawing.encoded()), sources, progress
-            )
+            report = Report(result, catalogue, evaluation, test, drawing.encoded(), sections)
+            write_report(path, report, sources, progress)
 
         def draw_next(_nothing: None = None) -> None:
             # An empty task between the steps lets the window respond, and lets Cancel stop the drawing.
-            if drawing.advance():
+            if has_figures(sections) and drawing.advance():
                 self._writer.enqueue(lambda _progress: None, tr("Drawing the report"), draw_next)
             else:
                 self._writer.write(path, work, tr("Saved the report to {name}.", name=path.name))

@@ -6,7 +6,14 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QLineEdit, QRadioButton, QWidget
 
 from ...edits.model_ready import model_ready, obstacles
-from ...engine.output.export import ExportSettings, Extras, check_export, check_result_fits, usage_notes
+from ...engine.output.export import (
+    INVALID_SIGNIFICANCE_TESTS,
+    ExportSettings,
+    Extras,
+    check_export,
+    check_result_fits,
+    usage_notes,
+)
 from ...engine.output.export_defaults import (
     defaults_for_reading,
     defaults_for_training,
@@ -196,6 +203,8 @@ class ExportDialog(AnswerDialog):
         cautions = [note.message for note in usage_notes(self._result, settings.extras)]
         if self.to_train.isChecked() and settings.extras.provenance and len(self._result.last.new):
             cautions.append(_MARKS_REVEAL_THE_CLASS)
+        if self.to_read.isChecked() and len(self._result.last.new):
+            cautions.append(INVALID_SIGNIFICANCE_TESTS)
         if len(self._result.source.sheets) > 1 and self._result.source.sheet != ALL_SHEETS:
             cautions.append(Message("Only the sheet {name!q} is exported.", name=self._result.source.sheet))
         self.cautions.setText("\n".join(map(str, cautions)))
