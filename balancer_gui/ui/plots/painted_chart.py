@@ -72,10 +72,7 @@ class PaintedChart(Picture):
     def paintEvent(self, event: QPaintEvent) -> None:
         inside = QRectF(self.rect()).adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN)
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(self.colours.paper))
-            if self.own_colours is None:
-                painter.setPen(QColor(self.colours.line))
-                painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
+            self.paint_background(painter)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self._is_empty:
                 self.write(painter, inside, self._caption, CENTRE, colour=self.colours.muted)
