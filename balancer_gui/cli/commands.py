@@ -35,7 +35,7 @@ from ..engine.steps.contract import Reach
 from ..languages import ENGLISH, using_language
 from ..messages import Message, Note, Refusal, tr
 from ..numerics.progress import Progress
-from ..reports.sections import SECTIONS, has_figures, sections_from
+from ..reports.sections import SECTIONS, figure_groups, sections_from
 from ..tables.writing import Dialect, write_files
 from ..tables.writing.atomic_files import all_or_none, check_writable, is_same_file
 from ..tables.writing.file_writer import check_fits
@@ -357,7 +357,7 @@ def _write_report(
     evaluation = evaluated.evaluation if evaluated else None
     test = evaluated.test if evaluated else None
     sections = SECTIONS if flags.report_sections is None else sections_from(flags.report_sections)
-    pictures = draw_offscreen(result, evaluation) if has_figures(sections) else {}
+    pictures = draw_offscreen(result, evaluation, figure_groups(sections))
     write_report(
         flags.report, Report(result, catalogue, evaluation, test, pictures, sections), progress=progress
     )

@@ -1,4 +1,4 @@
-"""Defines what a report is made of. The Word, PDF and HTML writers all read this, and add no text of their own.
+"""Defines what a report is made of. The Word, PDF and HTML writers read this, and add no text to it.
 
 All its text is translated, printable and free of markup.
 """

@@ -198,11 +198,11 @@ def _cross_validation(result: Result, evaluation: Evaluation) -> Iterator[str]:
         )
     else:
         yield tr(
-            "It was evaluated by time-series cross-validation with {count:# fold|# folds} in the order of the "
-            "file, and was always trained on earlier rows."
+            "It was evaluated by time-series cross-validation with {count:# fold|# folds} in the order of "
+            "the file, and was always trained on earlier rows."
             if evaluation.order_column is None
-            else "It was evaluated by time-series cross-validation with {count:# fold|# folds} in the order of "
-            "{column}, and was always trained on earlier rows.",
+            else "It was evaluated by time-series cross-validation with {count:# fold|# folds} in the order "
+            "of {column}, and was always trained on earlier rows.",
             count=len(folds.usable),
             column=variable(result.first, evaluation.order_column or ""),
         )
@@ -233,8 +233,8 @@ def _evaluation(
         )
     yield from (note.text for note in evaluation.notes)
     yield tr(
-        "Methods were compared by their paired differences in average precision (PR-AUC), with 95% confidence "
-        "intervals corrected for overlapping training sets{details}.",
+        "Methods were compared by their paired differences in average precision (PR-AUC), with 95% "
+        "confidence intervals corrected for overlapping training sets{details}.",
         details=bracketed(citations.cite([_NADEAU])),
     )
     if evaluation.comparisons > 1:
@@ -246,18 +246,18 @@ def _evaluation(
         goal = evaluation.settings.goal
         if goal.flag_share:
             template = Message(
-                "Predicted probabilities were calibrated by logistic regression on out-of-fold logits, and the "
-                "threshold was chosen to flag {share} of the rows."
+                "Predicted probabilities were calibrated by logistic regression on out-of-fold logits, and "
+                "the threshold was chosen to flag {share} of the rows."
             )
         elif goal.min_recall:
             template = Message(
-                "Predicted probabilities were calibrated by logistic regression on out-of-fold logits, and the "
-                "threshold was chosen to reach a recall of {share}."
+                "Predicted probabilities were calibrated by logistic regression on out-of-fold logits, and "
+                "the threshold was chosen to reach a recall of {share}."
             )
         else:
             template = Message(
-                "Predicted probabilities were calibrated by logistic regression on out-of-fold logits, and the "
-                "threshold assumed that one missed case costs as much as {cost}."
+                "Predicted probabilities were calibrated by logistic regression on out-of-fold logits, and "
+                "the threshold assumed that one missed case costs as much as {cost}."
             )
         share = percent(goal.flag_share or goal.min_recall or 0)
         yield tr(template, share=share, cost=false_alarms(threshold.miss_cost))

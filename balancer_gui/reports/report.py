@@ -28,27 +28,17 @@ from ..view_data.fitted_table import fitted_table
 from ..view_data.row_flow import row_flow
 from .content import ContentBuilder, ReportContent, printable
 from .methods_section import column_changes, methods_section
-from .sections import SECTION_TITLES, SECTIONS
-from .step_sentences import variable
+from .sections import FIGURE_GROUPS, SECTION_TITLES, SECTIONS
 
 _MOST_LISTED = 500
 _MOST_CONFUSED_CLASSES = 8
 _NOT_EVALUATED = Message("The recipe has not been evaluated, so this report has no model scores.")
-_DATA_FIGURES = {
-    "rows": Message("Scatter plot of the rows"),
-    "boxes": Message("Box plots of the numeric features"),
-    "correlations": Message("Correlations between the numeric features"),
-}
-_MODEL_FIGURES = {
-    "differences": Message("Differences in PR-AUC between the methods"),
-    "curves": Message("Precision–recall and ROC curves"),
-    "calibration": Message("Calibration of the predicted probabilities"),
-}
 
 
 @dataclass(frozen=True)
 class ReportPicture:
     caption: Text
+    """Its first sentence is the figure's title, and the rest is its note."""
     png: bytes
 
 
@@ -59,7 +49,7 @@ class Report:
     evaluation: Evaluation | None = None
     test: FinalTest | None = None
     pictures: Mapping[str, ReportPicture] = field(default_factory=dict)
-    """'differences', 'curves' and 'calibration' go with the model results, and any others with the figures."""
+    """Each name starts with one of the groups in `FIGURE_GROUPS`."""
     sections: Collection[str] = SECTIONS
 
 
@@ -196,21 +186,19 @@ class _Sections:
         )
 
     def _figures(self) -> None:
-        for name, picture in self._report.pictures.items():
-            kind, _, column = name.partition(" ")
-            if kind == "rates":
+        for name in self._report.pictures:
+            group, _, column = name.partition(" ")
+            if group == "rates":
                 rates = class_rates_of(self._result, column, self._progress.part(0, 0))
-                self._out.figure(rates.title, picture.png, rates.caption)
+                self._figure(name, rates.caption)
                 self._out.table(rates.title, rates.table(), rates.caption)
-            elif kind == "column":
-                title = tr("Distribution of {name}", name=variable(self._result.last, column))
-                self._out.figure(title, picture.png, picture.caption)
-            elif kind not in _MODEL_FIGURES:
-                self._out.figure(_DATA_FIGURES[kind], picture.png, picture.caption)
+            elif group not in FIGURE_GROUPS["models"]:
+                self._figure(name)
 
-    def _model_figure(self, name: str) -> None:
+    def _figure(self, name: str, *notes: Text) -> None:
         if picture := self._report.pictures.get(name):
-            self._out.figure(_MODEL_FIGURES[name], picture.png, picture.caption)
+            title, note = _title_and_note(str(picture.caption), self._result)
+            self._out.figure(title, picture.png, note, *notes)
 
     def _models(self) -> None:
         out = self._out
@@ -227,7 +215,7 @@ class _Sections:
             tr("The brackets contain 95% confidence intervals."),
             text.threshold_key(evaluation),
         )
-        self._model_figure("differences")
+        self._figure("differences")
         out.table(
             tr("Cross-validation scores"), tables.score_table(evaluation), text.method_sentences(evaluation)
         )
@@ -240,13 +228,11 @@ class _Sections:
             out.table(
                 tr("Confusion matrix for {method!q}", method=candidate.title),
                 [[tr("Class"), *header[1:]], *rows],
-                tr(
-                    "It compares the actual and predicted classes in cross-validation, at the default threshold."
-                ),
+                tr("The counts are from cross-validation, at the default threshold."),
                 tr("Only the {count} largest classes are shown.", count=len(rows)) if is_cut else None,
             )
-        self._model_figure("curves")
-        self._model_figure("calibration")
+        self._figure("curves")
+        self._figure("calibration")
         if test := self._report.test:
             out.heading(tr("Scores on the test set"))
             for warning in test.warnings:
@@ -290,6 +276,18 @@ class _Sections:
             out.items(("", note.text) for note in notes)
         out.heading(tr("Columns"))
         out.table(tr("Columns in the file"), _columns(result), *column_changes(result))
+
+
+def _title_and_note(caption: str, result: Result) -> tuple[str, str]:
+    """Split a caption after its first sentence. A full stop within the analyst's own names does not count."""
+    columns = [*result.opened.columns.values(), *result.last.columns.values()]
+    names = [*result.last.class_names, *(name for column in columns for name in (column.label, column.name))]
+    masked = caption
+    for name in names:
+        if ". " in name:
+            masked = masked.replace(name, "x" * len(name))
+    end = len(masked.partition(". ")[0])
+    return caption[:end].removesuffix("."), caption[end + 2 :]
 
 
 def _without_empty_columns(table: list[list[Text]]) -> list[tuple[Text, ...]]:

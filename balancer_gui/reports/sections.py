@@ -15,6 +15,10 @@ SECTION_TITLES = {
 }
 """They are in the report's order. The command line and the settings use the keys."""
 SECTIONS = tuple(SECTION_TITLES)
+FIGURE_GROUPS = {
+    "figures": ("rows", "column", "boxes", "rates", "correlations"),
+    "models": ("differences", "curves", "calibration"),
+}
 
 
 def sections_from(text: str) -> tuple[str, ...]:
@@ -31,5 +35,6 @@ def sections_from(text: str) -> tuple[str, ...]:
     return names
 
 
-def has_figures(sections: Collection[str]) -> bool:
-    return "figures" in sections or "models" in sections
+def figure_groups(sections: Collection[str]) -> list[str]:
+    """Return the groups of figures that must be drawn for these sections."""
+    return [group for name in sections for group in FIGURE_GROUPS.get(name, ())]

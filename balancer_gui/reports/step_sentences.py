@@ -254,7 +254,8 @@ def _combining(outcome: Outcome, method: Method, options: Mapping[str, Any], cit
         )
     if method.id == "history":
         start = Message(
-            "For each row, earlier rows with the same {key} were summarised in {count:# variable|# variables}."
+            "For each row, earlier rows with the same {key} were summarised in {count:# variable|# "
+            "variables}."
         )
     else:
         start = Message(

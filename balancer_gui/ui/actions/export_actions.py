@@ -23,7 +23,7 @@ from ...engine.result import Result
 from ...evaluation.final_test import FinalTest
 from ...messages import Message, Note, Text, tr
 from ...numerics.progress import Progress
-from ...reports.sections import has_figures
+from ...reports.sections import figure_groups
 from ...tables.writing import clipboard_text, write_files
 from ..clipboard import copy_delimited
 from ..dialogs.export_dialog import ExportDialog
@@ -103,7 +103,8 @@ class ExportActions:
 
         types = [(REPORT_FORMATS[ending], f"*.{ending}")]
         if path := self._ask("reports", tr("Save a report"), types, f"report.{ending}"):
-            work = partial(report_contents, result, self._workspace().scatter.settings)
+            view = self._workspace().scatter.settings
+            work = partial(report_contents, result, view, wanted=figure_groups(sections))
             finish = partial(self._finish_report, path, result, sections)
             self._writer.enqueue(work, tr("Drawing the report"), finish)
 
@@ -125,7 +126,7 @@ class ExportActions:
 
         def draw_next(_nothing: None = None) -> None:
             # An empty task between the steps lets the window respond, and lets Cancel stop the drawing.
-            if has_figures(sections) and drawing.advance():
+            if drawing.advance():
                 self._writer.enqueue(lambda _progress: None, tr("Drawing the report"), draw_next)
             else:
                 self._writer.write(path, work, tr("Saved the report to {name}.", name=path.name))
