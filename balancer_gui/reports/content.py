@@ -7,6 +7,7 @@ import re
 import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, TypeAlias
 
 from ..messages import Text, english, tr
@@ -57,6 +58,12 @@ class Table:
     numeric: tuple[bool, ...]
     """These columns hold figures, which are aligned right and never broken across lines."""
     note: Paragraph | None = None
+
+    @property
+    def spans(self) -> list[range]:
+        """Return the rows that each first cell covers."""
+        starts = [at for at, row in enumerate(self.rows) if row[0] or not at]
+        return [range(start, end) for start, end in pairwise([*starts, len(self.rows)])]
 
 
 @dataclass(frozen=True)

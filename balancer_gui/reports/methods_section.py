@@ -1,7 +1,7 @@
 """Describes the data, steps, evaluation and software in two paragraphs for a paper, with references."""
 
 import platform
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 
@@ -12,7 +12,7 @@ from ..engine.result import Result
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.evaluation_text import false_alarms, percent
 from ..evaluation.final_test import FinalTest
-from ..messages import Message, in_quotes, tr
+from ..messages import Message, Note, in_quotes, tr
 from ..version import __version__
 from .citations import Citations
 from .step_sentences import (
@@ -231,7 +231,7 @@ def _evaluation(
             if any(len(column.levels.names) > 30 for column in categories)
             else "Categorical features were one-hot encoded."
         )
-    yield from (note.text for note in evaluation.notes)
+    yield from _facts(evaluation.notes)
     yield tr(
         "Methods were compared by their paired differences in average precision (PR-AUC), with 95% "
         "confidence intervals corrected for overlapping training sets{details}.",
@@ -274,7 +274,16 @@ def _evaluation(
             samples=test.resamples,
             details=bracketed(citations.cite([_WILSON] if evaluation.rare_name is not None else [])),
         )
-        yield from (note.text for note in test.notes)
+        yield from _facts(test.notes)
+
+
+def _facts(notes: Iterable[Note]) -> Iterator[str]:
+    """Yield the notes on what was done. Most warnings are advice to the analyst, which a paper leaves out."""
+    for note in notes:
+        if note.kind == "classes_sampled":
+            yield tr("Only {count} of the {total} classes were evaluated.", **note.message.values)
+        elif note.level != "warning" or note.kind in ("folds_left_out", "test_rows_unscored"):
+            yield note.text
 
 
 def _software(result: Result, catalogue: Catalogue, entries: Sequence[MethodEntry], has_model: bool) -> str:

@@ -29,6 +29,7 @@ _MOST_ROWS_TOGETHER = 14
 # These widths are in multiples of the font's size.
 _LONGEST_UNBROKEN = 14
 _ENOUGH_FOR_TEXT = 11
+_ENOUGH_FOR_HALF_A_TITLE = 5
 
 
 @dataclass(frozen=True)
@@ -95,10 +96,9 @@ def row_groups(table: Table) -> Iterator[range]:
     if count <= _MOST_ROWS_TOGETHER:
         yield range(count)
         return
-    starts = [at for at, row in enumerate(table.rows) if row[0] or not at]
-    for start, end in zip(starts, [*starts[1:], count], strict=True):
-        for first in range(start, end, _MOST_ROWS_TOGETHER):
-            yield range(first, min(first + _MOST_ROWS_TOGETHER, end))
+    for span in table.spans:
+        for first in span[::_MOST_ROWS_TOGETHER]:
+            yield range(first, min(first + _MOST_ROWS_TOGETHER, span.stop))
 
 
 @dataclass(frozen=True)
@@ -143,6 +143,7 @@ def _need_of(table: Table, column: int, measure: Measure) -> _Need:
         is_figure = table.numeric[column] and not cell[:1].isalpha()
         unbroken += [cell] if is_figure else cell.split()
     longest = min(max(map(measure, unbroken), default=1), _LONGEST_UNBROKEN)
+    longest = max(longest, min(measure(title) / 2, _ENOUGH_FOR_HALF_A_TITLE))
     least = longest if table.numeric[column] else max(longest, min(body, _ENOUGH_FOR_TEXT))
     return _Need(least, max(least, body), max(least, body, measure(title)))
 

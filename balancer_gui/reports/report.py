@@ -190,15 +190,15 @@ class _Sections:
             group, _, column = name.partition(" ")
             if group == "rates":
                 rates = class_rates_of(self._result, column, self._progress.part(0, 0))
-                self._figure(name, rates.caption)
+                self._figure(name)
                 self._out.table(rates.title, rates.table(), rates.caption)
             elif group not in FIGURE_GROUPS["models"]:
                 self._figure(name)
 
-    def _figure(self, name: str, *notes: Text) -> None:
+    def _figure(self, name: str) -> None:
         if picture := self._report.pictures.get(name):
             title, note = _title_and_note(str(picture.caption), self._result)
-            self._out.figure(title, picture.png, note, *notes)
+            self._out.figure(title, picture.png, note)
 
     def _models(self) -> None:
         out = self._out

@@ -27,6 +27,9 @@ from .page_layout import FittedTable, TablePart
 
 _W = nsdecls("w")
 _RULE = 'w:val="single" w:sz="6" w:space="0" w:color="000000"'
+_HEADER_CELL = f'<w:tcBorders><w:top {_RULE}/><w:bottom {_RULE}/></w:tcBorders><w:vAlign w:val="bottom"/>'
+_MERGE_START = '<w:vMerge w:val="restart"/>'
+_MERGED_WITH_ABOVE = "<w:vMerge/>"
 _PARAGRAPH_STYLES = {
     "body": "Normal",
     "warning": "Warning",
@@ -240,20 +243,27 @@ class _WordWriter:
         element = parse_xml(_empty_table(widths, table.caption.title))
         self._document.element.body.sectPr.addprevious(element)
 
-        def add_row(texts: Sequence[str], *, keep: bool, is_header: bool = False) -> None:
+        def add_row(texts: Sequence[str], *, keep: bool, is_header: bool = False, merge: str = "") -> None:
+            rules = _HEADER_CELL if is_header else ""
             cells = (
-                _cell(texts[at], width, style, right=table.numeric[at], keep=keep, is_header=is_header)
+                _cell(texts[at], width, style, rules if at else merge + rules, table.numeric[at], keep)
                 for at, width in zip(part.columns, widths, strict=True)
             )
             may_split = sum(map(len, texts)) > _LONGEST_UNSPLIT_ROW
             element.append(parse_xml(_row(cells, may_split=may_split, is_header=is_header)))
 
+        merges = {
+            at: _MERGED_WITH_ABOVE if at > span.start else _MERGE_START
+            for span in table.spans
+            if len(span) > 1
+            for at in span
+        }
         add_row(table.header, keep=True, is_header=True)
         for group in layout.row_groups(table):
             progress(group.start / len(table.rows))
             has_note = bool(table.note) and group.stop == len(table.rows) and part is fitted.parts[-1]
             for at in group:
-                add_row(table.rows[at], keep=has_note or at != group[-1])
+                add_row(table.rows[at], keep=has_note or at != group[-1], merge=merges.get(at, ""))
 
 
 def _empty_table(widths: Sequence[int], title: str) -> str:
@@ -272,13 +282,12 @@ def _row(cells: Iterable[str], *, may_split: bool, is_header: bool) -> str:
     return f"<w:tr {_W}><w:trPr>{properties}</w:trPr>{''.join(cells)}</w:tr>"
 
 
-def _cell(text: str, width: int, style: str, *, right: bool, keep: bool, is_header: bool) -> str:
-    rules = f'<w:tcBorders><w:top {_RULE}/><w:bottom {_RULE}/></w:tcBorders><w:vAlign w:val="bottom"/>'
+def _cell(text: str, width: int, style: str, cell_properties: str, right: bool, keep: bool) -> str:
     properties = ("<w:keepNext/>" if keep else "") + ('<w:jc w:val="right"/>' if right else "")
     space = ' xml:space="preserve"' if text != text.strip() else ""
     run = f"<w:r><w:t{space}>{escape(text)}</w:t></w:r>" if text else ""
     return (
-        f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{rules if is_header else ""}</w:tcPr>'
+        f'<w:tc><w:tcPr><w:tcW w:w="{width}" w:type="dxa"/>{cell_properties}</w:tcPr>'
         f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{properties}</w:pPr>{run}</w:p></w:tc>'
     )
 

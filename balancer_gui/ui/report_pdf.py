@@ -3,6 +3,7 @@
 Import this module on the GUI thread. Its functions can then run on any thread. All lengths are in points.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -28,8 +29,9 @@ from ..reports.page_layout import CELL_PADDING, MARGIN, FittedTable, TablePart
 
 _DOTS = 10
 """A point has this many of the painter's units, since Qt rounds the sizes of fonts to them."""
+_FAMILIES = [layout.FONT, "Liberation Serif", "Nimbus Roman", "Times"]
 _LINE_SPACING = 1.25
-_ROW_PADDING = 1
+_ROW_SPACING = 1.35
 _INDENT = 18
 _WARNING_COLOUR = QColor("#fdf3dc")
 # PySide makes each enum on first use, which is safe only on the GUI thread, so they are looked up here.
@@ -141,7 +143,7 @@ class _Face:
     def __init__(self, writer: QPdfWriter, size: int, bold: bool = False, italic: bool = False) -> None:
         self.size = size
         self.line_height = size * _LINE_SPACING
-        self.font = QFont(layout.FONT)
+        self.font = QFont(_FAMILIES)
         self.font.setStyleHint(_SERIF)
         self.font.setHintingPreference(_NO_HINTING)
         self.font.setPixelSize(size * _DOTS)
@@ -244,31 +246,39 @@ class _Typesetter:
     def _table_part(self, fitted: FittedTable, part: TablePart) -> Iterator[_Chunk]:
         table = fitted.table
         rule = _Strip(2, partial(self._paint_rule, sum(part.widths)))
-        header = [rule, *self._row(table.header, fitted, part, is_header=True), rule]
+        header = [rule, *self._rows([table.header], fitted, part, is_header=True), rule]
         yield _Chunk(header, 0 if part is fitted.parts[0] else 10, keep_with_next=True)
         for group in layout.row_groups(table):
-            strips = [strip for at in group for strip in self._row(table.rows[at], fitted, part)]
+            strips = self._rows(table.rows[group.start : group.stop], fitted, part)
             is_last = group.stop == len(table.rows)
             has_note = is_last and bool(table.note) and part is fitted.parts[-1]
             yield _Chunk(strips + [rule] * is_last, keep_with_next=has_note, page_header=header)
 
-    def _row(
-        self, texts: Sequence[str], fitted: FittedTable, part: TablePart, *, is_header: bool = False
+    def _rows(
+        self, rows: Sequence[Sequence[str]], fitted: FittedTable, part: TablePart, *, is_header: bool = False
     ) -> list[_Strip]:
+        """Return a strip for each line. A long first cell runs on beside the rows that continue it."""
         face = self.face(fitted.font_size)
-        cells = [
-            face.wrapped(texts[column], width - 2 * CELL_PADDING)
-            for column, width in zip(part.columns, part.widths, strict=True)
+        lefts = list(accumulate(part.widths, initial=MARGIN))
+        lines: defaultdict[int, list[tuple[float, str]]] = defaultdict(list)
+        top = 0
+        for texts in rows:
+            cells = [
+                face.wrapped(texts[column], width - 2 * CELL_PADDING)
+                for column, width in zip(part.columns, part.widths, strict=True)
+            ]
+            top = len(lines) if texts[0] else top
+            height = max(map(len, cells if is_header else cells[1:]), default=1)
+            for column, left, width, cell in zip(part.columns, lefts, part.widths, cells, strict=False):
+                for at, text in enumerate(cell, top + (height - len(cell) if is_header else 0)):
+                    is_right = fitted.table.numeric[column]
+                    offset = width - CELL_PADDING - face.width(text) if is_right else CELL_PADDING
+                    lines[at].append((left + offset, text))
+            top += height
+        return [
+            _Strip(face.size * _ROW_SPACING, partial(self._paint_text, face, lines[at]))
+            for at in sorted(lines)
         ]
-        lines: list[list[tuple[float, str]]] = [[] for _ in range(max(map(len, cells)))]
-        lefts = accumulate(part.widths, initial=MARGIN)
-        for column, left, width, cell in zip(part.columns, lefts, part.widths, cells, strict=False):
-            for at, text in enumerate(cell, len(lines) - len(cell) if is_header else 0):
-                is_right = fitted.table.numeric[column]
-                offset = width - CELL_PADDING - face.width(text) if is_right else CELL_PADDING
-                lines[at].append((left + offset, text))
-        strips = [_Strip(face.line_height, partial(self._paint_text, face, line)) for line in lines]
-        return [*strips, _Strip(_ROW_PADDING)]
 
     def _paint_text(self, face: _Face, pieces: Sequence[tuple[float, str]], top: float) -> None:
         self._painter.setFont(face.font)

@@ -12,6 +12,7 @@ from balancer_gui.engine.output.export import ExportSettings, export_result
 from balancer_gui.engine.plugins.method_search import Section
 from balancer_gui.ui.actions.export_actions import ExportActions
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
+from balancer_gui.ui.dialogs.report_dialog import ReportDialog
 
 from .measuring import Limit
 from .preparing import raw
@@ -72,6 +73,7 @@ def rows(folder):
     def save_report():
         with patch.object(ExportActions, "_ask", lambda *_: folder / "report.pdf"):
             window.export_actions.save_report(document.result)
+            window.findChild(ReportDialog).save.click()
 
     def search_afresh():
         options = document.recipe.steps[0].options

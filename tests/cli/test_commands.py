@@ -115,11 +115,11 @@ def test_a_report_needs_no_display_and_holds_all_it_shows(tmp_path):
     sources = re.findall(r'(?:src|href)="(.*?)"', report)
     assert [base64.b64decode(source.removeprefix("data:image/png;base64,"))[:4] for source in sources] == [
         b"\x89PNG"
-    ] * 3
+    ] * 8
     for part in (
         "k=3",
-        "from 2,000 to 3,600",
-        "<td>months</td><td>1</td><td>71</td>",
+        "added 1,600 synthetic rows, which gave 3,600 rows",
+        '<td>months</td><td class="figures">1</td><td class="figures">71</td>',
         "Category frequencies",
     ):
         assert part in report

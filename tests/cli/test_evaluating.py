@@ -180,17 +180,17 @@ def test_the_report_opens_with_what_to_do_and_has_a_whole_methods_section(balanc
     found = json.loads(balancer("run", table, *flags, "--report", tmp_path / "r.html").out)["evaluation"]
     page = (tmp_path / "r.html").read_text("utf-8")
     text = html.unescape(page)
-    opening = text.partition("<h2>")[0]
+    opening = text.partition("<h2>Methods")[0]
     assert found["recommendation"]["text"] in opening
     assert "if its calibrated probability is 20% or more" in opening
-    methods = text.partition("Text for a methods section")[2].partition("<h2>")[0]
+    methods = text.partition("<h2>Methods")[2].partition("<h2>")[0]
     for fact in (
-        "2 classes (160 in 'a' and 40 in 'b')",
-        "The numeric features were 'x0' and 'x1'. The categorical feature was 'town'.",
-        "missing in 'x0' (3)",
-        "random sample of 40 rows (32 in 'a' and 8 in 'b')",
+        "2 classes: 'a' (n = 160, 80.0%) and 'b' (n = 40, 20.0%)",
+        "The features were 2 numeric and 1 categorical variables.",
+        "3 missing values, in 'x0'",
+        "random sample of 20% was set aside as a test set of 40 rows (32 in 'a' and 8 in 'b')",
         "amount: equal class sizes; neighbours (k): 3",
-        "from 160 to 256 (128 in 'a' and 128 in 'b')",
+        "added 96 synthetic rows, which gave 256 rows (128 in 'a' and 128 in 'b')",
         "stratified 5-fold cross-validation",
         "scikit-learn 1.",
         "Journal of Artificial Intelligence Research, 16, 321–357.",

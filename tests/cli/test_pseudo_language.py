@@ -84,7 +84,7 @@ def test_the_report_is_translated(table, translated, tmp_path):
         f"run {table} -o α.csv --test-output β.csv {STEPS} --report γ.html --evaluate --on-test --repeats 1"
     )
     page = (tmp_path / "γ.html").read_text(encoding="utf-8")
-    page, citations = re.subn(r"<p>[A-Z][^<]*\(\d{4}\)\. [^<]*</p>", "", page)
+    page, citations = re.subn(r'<p class="reference">[^<]*</p>', "", page)
     page = re.sub(r"<(style|pre)\b.*?</\1>", "", page, flags=re.DOTALL)
     descriptions = re.findall(r'alt="(.*?)"', page)
     text = html.unescape(" ".join([re.sub(r"<[^>]*>", " ", page), *descriptions]))

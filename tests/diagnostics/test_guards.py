@@ -156,7 +156,7 @@ def test_every_command_and_the_report_give_the_warnings(balancer, tmp_path, qapp
         assert [(one["kind"], one["column"]) for one in warnings] == [("leak", "copy"), ("time", "day")]
         assert "--order-by day" in warnings[1]["text"]
     assert "warning: 'copy' alone" in balancer("inspect", table, "--target", "label").err
-    assert (tmp_path / "r.html").read_text("utf-8").partition("<h2>")[0].count("Warning.") == 2
+    assert (tmp_path / "r.html").read_text("utf-8").partition("<h2>Methods")[0].count("Warning.") == 2
 
 
 def test_a_code_that_tells_the_class_is_a_leak_though_it_repeats_like_an_id():

@@ -256,4 +256,7 @@ def test_next_months_table_gives_the_same_columns(command):
 def test_the_steps_are_reported_and_made_ready_for_a_model(command):
     command(f"run customers.csv -o out.csv {TABLES} {STEPS} --step smote --model-ready --report report.html")
     assert read("out.csv").notna().all(axis=None)
-    assert "Kaufman" in Path("report.html").read_text("utf-8")
+    report = Path("report.html").read_text("utf-8").replace("&#39;", "'")
+    assert "The table 'plans' was joined by 'customer_id'" in report
+    assert "table 'tickets' with the same 'customer_id' were summarised in 3 variables." in report
+    assert "Only rows from the 90 days before its 'snapshot' were used (Kaufman et al., 2012)." in report

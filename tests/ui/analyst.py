@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMenu, QMessageBox
 
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
+from balancer_gui.ui.dialogs.report_dialog import ReportDialog
 from balancer_gui.ui.views.view import View
 from balancer_gui.ui.widgets import FoldButton
 from balancer_gui.ui.workers import Worker
@@ -239,6 +240,11 @@ class Analyst:
         dialog = self.dialog(ExportDialog)
         dialog.file.setText(str(path))
         self.click(dialog.export, wait)
+
+    def save_report(self, wait=True):
+        """Accept the dialog as it is. The file's name, from `will_choose`, decides the format."""
+        self.menu("Save a report")
+        self.click(self.dialog(ReportDialog).save, wait)
 
     def notes(self):
         self.settle(fully=True)

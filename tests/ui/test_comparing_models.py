@@ -105,7 +105,7 @@ def test_a_share_of_rows_sets_the_threshold_the_settings_and_the_report(analyst,
     assert flagged() == pytest.approx(50, abs=5)
     assert view.current_settings(analyst.result).goal.flag_share == 0.05
     analyst.will_choose(tmp_path / "r.html")
-    analyst.menu("Save a report")
+    analyst.save_report()
     assert "chosen to flag 5% of the rows" in (tmp_path / "r.html").read_text("utf-8")
     for _ in range(10):
         QTest.keyClick(panel.slider, Qt.Key.Key_Left)

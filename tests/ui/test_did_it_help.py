@@ -67,7 +67,7 @@ def test_the_answer_its_threshold_and_its_button(analyst, opened, tmp_path):
 
     for name in ("r.html", "r.pdf"):
         analyst.will_choose(tmp_path / name)
-        analyst.menu("Save a report")
+        analyst.save_report()
     assert "probability is 10% or more" in (tmp_path / "r.html").read_text("utf-8")
     assert (tmp_path / "r.pdf").read_bytes().rstrip().endswith(b"%%EOF")
 
@@ -191,10 +191,10 @@ def test_a_comparison_and_a_final_test_outlast_each_other_and_every_page_fits(an
     assert f"With a threshold of 25%, the model finds {found} of 40" in page.text.text()
     analyst.click(view.evaluate)
     analyst.will_choose(tmp_path / "r.html")
-    analyst.menu("Save a report")
+    analyst.save_report()
     report = (tmp_path / "r.html").read_text("utf-8")
     assert "NearMiss" in report
-    assert "<h2>Scores on the test set" in report
+    assert "<h3>Scores on the test set" in report
 
 
 def visible_buttons(view):

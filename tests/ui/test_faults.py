@@ -248,7 +248,7 @@ def test_a_whole_job_opens_no_socket(start, monkeypatch, tmp_path):
     analyst.press("Two classes")
     analyst.click(analyst.tab(analyst.space.evaluation).evaluate)
     analyst.will_choose(tmp_path / "r.html")
-    analyst.menu("Save a report")
+    analyst.save_report()
     analyst.export(tmp_path / "out.parquet")
     assert {file.name for file in tmp_path.iterdir()} == {"r.html", "out.parquet"}
     assert not opened

@@ -30,7 +30,7 @@ for ending in ("csv", "arff"):
     analyst.export(folder / f"window.{ending}")
 analyst.will_choose(folder / "window.svg", folder / "window.html")
 analyst.menu("Save the plot")
-analyst.menu("Save a report")
+analyst.save_report()
 os._exit(0)
 """
 

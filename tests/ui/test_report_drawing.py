@@ -9,7 +9,7 @@ def test_cancel_stops_a_report_between_its_pictures(two_classes, tmp_path, monke
     image_of = report_pictures.image_of
     monkeypatch.setattr(report_pictures, "image_of", lambda figure: drawn.append(1) or image_of(figure))
     two_classes.will_choose(tmp_path / "report.html")
-    two_classes.menu("Save a report", wait=False)
+    two_classes.save_report(wait=False)
     wait_until(lambda: drawn)
     two_classes.window.writer.cancel()
     two_classes.settle()

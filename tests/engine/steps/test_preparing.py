@@ -189,7 +189,7 @@ def test_originals_follow_a_column_past_a_preparer(towns, balancer, tmp_path):
     rows = pd.read_csv(tmp_path / "o.csv")
     assert [name for name in rows if name.endswith("_original")] == ["x0_original"]
     np.testing.assert_allclose(rows["x0_original"], towns["x0"].min() + rows["x0"] * np.ptp(towns["x0"]))
-    assert "DataFrame.drop)) was applied to" in (tmp_path / "r.html").read_text()
+    assert "The analysis left out" in (tmp_path / "r.html").read_text()
 
 
 def test_a_resamplers_plugin_is_not_needed_to_apply(towns, tmp_path):

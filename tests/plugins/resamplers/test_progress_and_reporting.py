@@ -81,5 +81,5 @@ def test_the_report_cites_each_step_in_full():
     result = run(TWO_CLASSES, step("resize", size=9), step("prowsyn"), step("min_max"))
     section = methods_section(result, built_ins(), None, None)
     assert [text.partition(",")[0] for text in section.references] == ["Barua", "Chawla", "Han"]
-    assert "size: 9 rows per class" in section.paragraphs[1]
-    assert "Min-max (Han and Kamber, 2006" in section.paragraphs[1]
+    assert "size: 9 rows per class" in section.paragraphs[0]
+    assert "min-max normalisation (Han & Kamber, 2006)" in section.paragraphs[0]

@@ -21,6 +21,7 @@ from balancer_gui.ui.dialogs.manual_dialog import ManualDialog
 from balancer_gui.ui.dialogs.merge_dialog import MergeDialog
 from balancer_gui.ui.dialogs.order_dialog import OrderDialog
 from balancer_gui.ui.dialogs.plugins_dialog import PluginsDialog
+from balancer_gui.ui.dialogs.report_dialog import ReportDialog
 from balancer_gui.ui.dialogs.score_dialog import ScoreDialog
 from balancer_gui.ui.state.kept_work import Crash
 from balancer_gui.ui.widgets import AnswerDialog, Dialog
@@ -59,6 +60,7 @@ DIALOGS = {
     MergeDialog: lambda window, document: MergeDialog(window, document.result.opened, [0]),
     OrderDialog: lambda window, document: OrderDialog(window, document.result.opened, "plan", ()),
     PluginsDialog: PluginsDialog,
+    ReportDialog: lambda window, document: ReportDialog(window, document.preferences, is_evaluated=False),
     ScoreDialog: lambda window, document: ScoreDialog(window, document, trained(customers()).facts),
 }
 

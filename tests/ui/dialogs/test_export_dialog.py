@@ -85,12 +85,15 @@ def test_to_read_writes_one_workbook_with_everything(analyst, export_dialog, fol
     analyst.click(dialog.to_read)
     assert dialog.files.text() == "members-balanced.xlsx: 136 rows, 20 test rows and the steps"
     assert not analyst.buttons("Make it model-ready", dialog)
+    assert "Significance tests on a balanced table are invalid" in dialog.cautions.text()
+    assert len(visible_words(dialog)) <= 60
     analyst.click(dialog.export)
     assert names_in(folder) == ["members-balanced.xlsx", "members.csv"]
     sheets = pd.read_excel(folder / "members-balanced.xlsx", sheet_name=None, engine="calamine")
     source = pd.read_csv(MEMBERS)
     training = sheets["Training"]
     assert list(sheets) == ["Training", "Test", "Steps"]
+    assert sheets["Steps"]["What was done"].str.startswith("Significance tests").sum() == 1
     assert list(training) == [*source, "age_original", "spent_original", *MARKS]
     assert training["_origin"].tolist() == ["real"] * 80 + ["synthetic"] * 56
     kept = source[~source["member_id"].isin(sheets["Test"]["member_id"])]
