@@ -181,7 +181,7 @@ def _add_run_flags(flags: _Flags) -> None:
     flags.value(
         "--report-sections",
         "NAME,...",
-        _("include only these sections in the report: {names}").format(names=", ".join(REPORT_SECTIONS)),
+        f"{_('include only these sections in the report')}: {', '.join(REPORT_SECTIONS)}",
     )
     flags.switch("--evaluate", _("also evaluate the steps, and include the scores in the report"))
     flags.switch("--json", _("print the result as JSON"))

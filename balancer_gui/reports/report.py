@@ -323,6 +323,7 @@ def _options(step: Step) -> str:
     return ", ".join(
         f"{name}={value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for name, value in step.options.items()
+        if value != ""
     )
 
 

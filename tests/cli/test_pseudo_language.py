@@ -84,14 +84,16 @@ def test_the_report_is_translated(table, translated, tmp_path):
         f"run {table} -o α.csv --test-output β.csv {STEPS} --report γ.html --evaluate --on-test --repeats 1"
     )
     page = (tmp_path / "γ.html").read_text(encoding="utf-8")
-    page, citations = re.subn(r'<p class="reference">[^<]*</p>', "", page)
+    citations = re.findall(r'<p class="reference">([^<(]*)', page)
+    authors = set(english_words(" ".join(citations))) - {"et", "al"}
+    page = re.sub(r'<p class="reference">[^<]*</p>', "", page)
     page = re.sub(r"<(style|pre)\b.*?</\1>", "", page, flags=re.DOTALL)
     descriptions = re.findall(r'alt="(.*?)"', page)
     text = html.unescape(" ".join([re.sub(r"<[^>]*>", " ", page), *descriptions]))
     assert citations
     assert len(text) > 3000
     options = r"\w+=\w+"  # The table of steps spells them as the command line does.
-    assert set(english_words(re.sub(options, "", text))) == {"Python", "NumPy", "SciPy"}
+    assert set(english_words(re.sub(options, "", text))) - authors == {"Python", "NumPy", "SciPy"}
 
 
 def test_what_is_stored_is_the_same_in_every_language(table, command, translated, tmp_path):
