@@ -149,11 +149,12 @@ def _need_of(table: Table, column: int, measure: Measure) -> _Need:
 
 
 def _widths(needs: Sequence[_Need], size: int, total: float) -> list[float]:
-    """Give the spare room to the cells that wrap, then to the titles that wrap, and then to all alike."""
+    """Use spare room to part the columns a little, then for the cells and titles that wrap, then evenly."""
     widths = [need.least * size + 2 * CELL_PADDING for need in needs]
-    for wanted in ([need.body for need in needs], [need.whole for need in needs]):
+    apart = [need.least + 0.5 for need in needs]
+    for wanted in (apart, [need.body for need in needs], [need.whole for need in needs]):
         lacking = [want * size + 2 * CELL_PADDING - width for want, width in zip(wanted, widths, strict=True)]
         for done, at in enumerate(sorted(range(len(needs)), key=lacking.__getitem__)):
-            widths[at] += min(lacking[at], (total - sum(widths)) / (len(needs) - done))
+            widths[at] += min(max(lacking[at], 0), (total - sum(widths)) / (len(needs) - done))
     spare = (total - sum(widths)) / len(widths)
     return [width + spare for width in widths]
