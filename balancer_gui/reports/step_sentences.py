@@ -155,6 +155,8 @@ def rows_by_class(stage: Stage, total: int, counts: Ints) -> str:
 
 def method_name(entry: MethodEntry) -> str:
     """Return the title as it reads inside a sentence, where only a person's name keeps its capital."""
+    if entry.method.id == "resize":  # Its title is a command.
+        return tr("class resizing")
     first_word = entry.method.title.partition(" ")[0]
     is_named_after_author = f"{first_word}," in entry.method.source
     return str(entry.title) if is_named_after_author else tr("{title!l}", title=entry.title)
@@ -171,9 +173,14 @@ def details_of(entry: MethodEntry, method: Method, citations: Citations) -> str:
     )
     for option in entry.options:
         value = values.get(option.name)
-        is_main = option.name in main or method.purpose is Purpose.MODEL
-        if value not in (None, "", [], {}) and (value != option.default or (is_main and value is not False)):
-            parts.append(tr("{option!l}: {value}", option=option.title, value=_option_value(option, value)))
+        is_main = (option.name in main and method.id != "one_hot") or method.purpose is Purpose.MODEL
+        if value in (None, "", [], {}):
+            shown = str(option.blank) if is_main and option.name in values else ""
+        elif value != option.default or (is_main and value is not False):
+            shown = _option_value(option, value)
+        else:
+            continue
+        parts.append(shown and tr("{option!l}: {value}", option=option.title, value=shown))
     return bracketed(parts)
 
 

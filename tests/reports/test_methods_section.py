@@ -29,8 +29,9 @@ def test_the_test_share_is_given_exactly(share, shown):
     [
         (
             {},
-            "stratified random sample of 20% was set aside as a test set of 40 rows (32 in 'a' and 8 in 'b').",
+            "set aside as a test set of 40 rows (32 in 'a' and 8 in 'b').",
         ),
+        ({}, "A stratified random sample of 20%"),
         ({"order_by": "day"}, "The last 20% in the order of 'day' was set aside"),
         ({"group": "ward"}, "Rows with the same 'ward' were kept together."),
     ],
