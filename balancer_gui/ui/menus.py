@@ -165,7 +165,12 @@ def add_menus(
 
     add(view, tr("Class &rate"), partial(show_chart, "rates"), also=tr("crosstab, rate by group, bar chart"))
     add(view, tr("&Box plots"), partial(show_chart, "boxes"), also=tr("boxplot, quartiles, whiskers"))
-    add(view, tr("C&orrelations"), partial(show_chart, "correlations"), also=tr("heat map, heatmap, Pearson"))
+    add(
+        view,
+        tr("C&orrelation"),
+        partial(show_chart, "correlations"),
+        also=tr("correlation matrix, heat map"),
+    )
     add(
         view,
         tr("D&escriptive statistics"),
