@@ -13,6 +13,7 @@ from ..evaluation.evaluate import Evaluation
 from ..evaluation.evaluation_text import false_alarms, percent
 from ..evaluation.final_test import FinalTest
 from ..messages import Message, Note, in_quotes, tr
+from ..tables.columns.names import FILE_COLUMN
 from ..version import __version__
 from .citations import Citations
 from .step_sentences import (
@@ -83,6 +84,7 @@ def column_changes(result: Result) -> Iterator[str]:
 def _data(result: Result) -> Iterator[str]:
     table = result.opened
     source = result.source
+    own_columns = [name for name in table.columns if not (source.stacked and name == FILE_COLUMN)]
     yield tr(
         "The data were stacked from {files} files or sheets, and comprised {rows:# row|# rows} and "
         "{columns:# variable|# variables}."
@@ -90,7 +92,7 @@ def _data(result: Result) -> Iterator[str]:
         else "The data comprised {rows:# row|# rows} and {columns:# variable|# variables}.",
         files=len(source.stacked),
         rows=len(table) - source.test_rows,
-        columns=len(table.columns),
+        columns=len(own_columns),
     )
     if source.test_rows:
         yield tr(
@@ -114,7 +116,7 @@ def _data(result: Result) -> Iterator[str]:
             else "The {count:only feature was|# features were all} categorical.",
             count=numbers or categories,
         )
-    if unused := [name for name, column in table.columns.items() if column.role == "carried"]:
+    if unused := [name for name in own_columns if table.columns[name].role == "carried"]:
         template = Message("The features did not include {columns}.")
         yield tr(template, columns=variables(table, unused))
     if len(changes := list(column_changes(result))) <= _MOST_CHANGES:

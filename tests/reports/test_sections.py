@@ -55,3 +55,13 @@ def test_a_full_stop_in_a_name_does_not_end_a_figures_title():
     figure = content_of(Report(result, built_ins(), pictures=pictures, sections=["figures"])).blocks[-1]
     assert isinstance(figure, Figure)
     assert (figure.caption.title, figure.note.text) == ("Plot of No. of visits", "It has a note.")
+
+
+def test_the_methods_count_stacked_files_apart_from_the_test_file(command, line, tmp_path, qapp):
+    blobs([20, 10], apart=2).to_csv("u.csv", index=False)
+    blobs([12, 8], apart=3).to_csv("v.csv", index=False)
+    files = "t.csv u.csv --test-file v.csv -o o.csv --test-output test.csv"
+    command(f"run {files} --report r.html --report-sections methods")
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert "stacked from 2 files or sheets, and comprised 80 rows and 3 variables." in page
+    assert "The test file supplied the test set of 20 rows" in page
