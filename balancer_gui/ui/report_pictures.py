@@ -18,7 +18,7 @@ from ..evaluation.evaluate import Evaluation
 from ..evaluation.verdict import verdict_on
 from ..messages import Message, Text, plain_numbers, tr
 from ..numerics.progress import SILENT, Progress
-from ..reports.report_page import ReportPicture
+from ..reports.report import ReportPicture
 from ..view_data.box_plots import BoxPlots, box_plots_of
 from ..view_data.class_rates import ClassRates, class_rates_of, rate_columns
 from ..view_data.correlations import Correlations, correlations_of

@@ -30,7 +30,7 @@ for ending in ("csv", "arff"):
     analyst.export(folder / f"window.{ending}")
 analyst.save_plot(folder / "window.svg")
 analyst.will_choose(folder / "window.html")
-analyst.menu("Save a report")
+analyst.save_report()
 os._exit(0)
 """
 

@@ -39,7 +39,7 @@ def test_markup_in_names_stays_text_in_the_window_pictures_and_report(analyst, t
     analyst.save_plot(tmp_path / "p.svg")
     analyst.save_plot(tmp_path / "p.png")
     analyst.will_choose(tmp_path / "r.html")
-    analyst.menu("Save a report")
+    analyst.save_report()
     assert {"<b>x</b>", "<script>", "R&D"} <= {
         text.strip() for text in ET.parse(tmp_path / "p.svg").getroot().itertext()
     }

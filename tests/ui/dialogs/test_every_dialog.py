@@ -22,6 +22,7 @@ from balancer_gui.ui.dialogs.merge_dialog import MergeDialog
 from balancer_gui.ui.dialogs.order_dialog import OrderDialog
 from balancer_gui.ui.dialogs.picture_dialog import PictureDialog
 from balancer_gui.ui.dialogs.plugins_dialog import PluginsDialog
+from balancer_gui.ui.dialogs.report_dialog import ReportDialog
 from balancer_gui.ui.dialogs.score_dialog import ScoreDialog
 from balancer_gui.ui.state.kept_work import Crash
 from balancer_gui.ui.widgets import AnswerDialog, Dialog
@@ -61,6 +62,7 @@ DIALOGS = {
     OrderDialog: lambda window, document: OrderDialog(window, document.result.opened, "plan", ()),
     PictureDialog: lambda window, document: PictureDialog(window, document.preferences),
     PluginsDialog: PluginsDialog,
+    ReportDialog: lambda window, document: ReportDialog(window, document.preferences, is_evaluated=False),
     ScoreDialog: lambda window, document: ScoreDialog(window, document, trained(customers()).facts),
 }
 
