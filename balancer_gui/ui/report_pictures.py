@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 from ..engine.plugins.faults import log
 from ..engine.result import Result
+from ..engine.stages.stage import Stage
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.verdict import verdict_on
 from ..messages import Message, Text, plain_numbers, tr
@@ -25,6 +26,7 @@ from ..view_data.correlations import Correlations, correlations_of
 from ..view_data.distributions import Distributions, distributions_of
 from ..view_data.groups import Groups
 from ..view_data.overview.column_profile import Profiler
+from ..view_data.scatter.axes import AxisChoice
 from ..view_data.scatter.scene import Scene, SceneMaker, ViewSettings
 from .application import Application
 from .plots.box_chart import BoxChart
@@ -32,6 +34,7 @@ from .plots.correlation_chart import CorrelationChart
 from .plots.differences_chart import DifferencesChart
 from .plots.histogram_figure import HistogramFigure
 from .plots.marks import MarkerSettings
+from .plots.painted_chart import PaintedChart
 from .plots.picture import Picture
 from .plots.printout import Printout
 from .plots.rate_chart import RateChart
@@ -54,6 +57,11 @@ class ReportContents:
     boxes: BoxPlots | None
     rates: list[ClassRates]
     correlations: Correlations | None
+    last: Stage
+
+    def title_of(self, choice: AxisChoice) -> Text:
+        """Return an axis's title with its whole variable label, for which a caption has room."""
+        return self.last.title_of(choice) if isinstance(choice, str) else choice.value
 
 
 @plain_numbers()
@@ -76,7 +84,7 @@ def report_contents(
     names = _most_predictive(result, progress.part(0.6, 0.7)) if "rates" in wanted else []
     rates = [class_rates_of(result, name, progress.part(0.7, 0.8)) for name in names]
     correlations = correlations_of(result, None, progress.part(0.8, 1)) if "correlations" in wanted else None
-    return ReportContents(wanted, scene, distributions, boxes, rates, correlations)
+    return ReportContents(wanted, scene, distributions, boxes, rates, correlations, last)
 
 
 def _most_predictive(result: Result, progress: Progress) -> list[str]:
@@ -115,6 +123,8 @@ class ReportDrawing:
         model_figures = _model_figures(evaluation, contents.wanted) if evaluation else ()
         for name, caption, figure in chain(_table_figures(contents), model_figures):
             yield
+            if isinstance(figure, PaintedChart):
+                figure.has_title = False
             printout = Printout(figure)
             figure.deleteLater()
             while printout.advance():
@@ -127,7 +137,7 @@ def _table_figures(contents: ReportContents) -> _Figures:
     if (scene := contents.scene) and "rows" in contents.wanted:
         scatter = ScatterFigure()
         scatter.show_scene(scene, MarkerSettings())
-        x, y = (axis.title for axis in scene.pictures[1].axes)
+        x, y = map(contents.title_of, scene.choices)
         subject = Message(
             "Scatter plot of {y} against {x}."
             if scene.is_single
@@ -143,7 +153,7 @@ def _table_figures(contents: ReportContents) -> _Figures:
             subject = Message("Distribution of {name}, before and after all steps.")
         else:
             subject = Message("Distribution of {name}.")
-        caption: Text = Message(subject, name=shown.histograms[0].axis.title)
+        caption: Text = Message(subject, name=contents.last.title_of(shown.column))
         yield f"column {shown.column}", caption, histograms
     if contents.boxes and contents.boxes.panels:
         boxes = BoxChart()

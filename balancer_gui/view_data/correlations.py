@@ -26,15 +26,10 @@ class CorrelationPanel:
     matrix: Floats
     """It has NaN where a column is absent or constant, or two columns share fewer than two rows."""
     rows: int
-    added_rows: int
 
     @property
     def heading(self) -> Text:
-        count = Message(
-            "{rows:# row|# rows}, {added} of them added" if self.added_rows else "{rows:# row|# rows}",
-            rows=self.rows,
-            added=self.added_rows,
-        )
+        count = Message("{rows:# row|# rows}", rows=self.rows)
         return Message("{side} ({rows})", side=self.title, rows=count) if self.title else count
 
 
@@ -81,6 +76,9 @@ def correlations_of(result: Result, step: int | None = None, progress: Progress 
             if len(after.stage.test)
             else "Each pair uses the rows that have both values."
         ),
+        Message("'After' includes {count:# added row|# added rows}.", count=len(after.stage.new))
+        if len(after.stage.new)
+        else None,
         choice if len(shown) < len(features) else None,
     ]
     names = [column.name for column in columns]
@@ -128,7 +126,7 @@ def _panel(side: Side, columns: list[StageColumn | None], progress: Progress) ->
             first, second = (_unit_deviations(values[index][both]) for index in pair)
         if first is not None and second is not None:
             matrix[pair] = matrix[pair[::-1]] = np.clip(np.einsum("i,i", first, second), -1, 1)
-    return CorrelationPanel(side.title, matrix, len(stage), len(stage.new))
+    return CorrelationPanel(side.title, matrix, len(stage))
 
 
 def _unit_deviations(values: Floats) -> Floats | None:

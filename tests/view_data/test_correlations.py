@@ -16,7 +16,7 @@ def test_before_and_after_agree_with_pandas_on_pairwise_complete_rows():
     before, after = shown.panels
     assert before.matrix == pytest.approx(frame.corr(numeric_only=True).to_numpy())
     assert after.matrix == pytest.approx(exported(result)[shown.columns].corr().to_numpy())
-    assert after.heading.english == "After (400 rows, 160 of them added)"
+    assert after.heading.english == "After (400 rows)"
     assert shown.table()[2][2].english == f"{frame['x0'].corr(frame['x1']):.3f}"
 
 

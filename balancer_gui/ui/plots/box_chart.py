@@ -23,8 +23,7 @@ class BoxChart(PaintedChart):
         self.set_texts(Message("Box plots of the numeric features"), boxes.caption, is_empty=not boxes.panels)
 
     def in_colours(self, colours: Colours) -> "BoxChart":
-        chart = BoxChart()
-        chart.own_colours = colours
+        chart = self.empty_copy(colours)
         if self.shown:
             chart.show_boxes(self.shown)
         return chart

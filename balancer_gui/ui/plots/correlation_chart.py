@@ -34,8 +34,7 @@ class CorrelationChart(PaintedChart):
         self.set_texts(Message("Pearson correlations"), caption, is_empty=not correlations.panels)
 
     def in_colours(self, colours: Colours) -> "CorrelationChart":
-        chart = CorrelationChart()
-        chart.own_colours = colours
+        chart = self.empty_copy(colours)
         if self.shown:
             chart.show_correlations(self.shown)
         return chart

@@ -4,11 +4,13 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Self
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent, QPen, QTextLayout
 
 from ...messages import Text, number_text
+from ..theme import Colours
 from .picture import Picture
 
 MARGIN = 8
@@ -45,6 +47,14 @@ class PaintedChart(Picture):
         self._title: Text = ""
         self._caption: Text = ""
         self._is_empty = True
+        self.has_title = True
+        """A report puts its own title above the picture."""
+
+    def empty_copy(self, colours: Colours) -> Self:
+        chart = type(self)()  # type: ignore[call-arg]
+        chart.own_colours = colours
+        chart.has_title = self.has_title
+        return chart
 
     def paint_body(self, painter: QPainter, area: QRectF) -> None:
         raise NotImplementedError
@@ -59,7 +69,7 @@ class PaintedChart(Picture):
 
     def set_texts(self, title: Text, caption: Text, is_empty: bool) -> None:
         """An empty chart shows only its caption, which says why it is empty."""
-        self._title = title
+        self._title = title if self.has_title else ""
         self._caption = caption
         self._is_empty = is_empty
         self.setAccessibleDescription(f"{title}\n{caption}")

@@ -24,8 +24,7 @@ class RateChart(PaintedChart):
         self.set_texts(rates.title, rates.caption, is_empty=not rates.groups)
 
     def in_colours(self, colours: Colours) -> "RateChart":
-        chart = RateChart()
-        chart.own_colours = colours
+        chart = self.empty_copy(colours)
         if self.shown:
             chart.show_rates(self.shown)
         return chart
