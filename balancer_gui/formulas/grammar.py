@@ -52,17 +52,17 @@ def parse(formula: str) -> Node:
     syntax_errors.check_text(formula)
     try:
         tokens = list(_parser().lex(formula))
-    except UnexpectedCharacters as error:
-        raise syntax_errors.unexpected_character(formula, error.pos_in_stream or 0) from None
-    syntax_errors.check_brackets(formula, tokens)
-    try:
+        syntax_errors.check_brackets(formula, tokens)
         tree = _parser().parse(formula)
+    except UnexpectedCharacters as error:
+        mistake = syntax_errors.unexpected_character(formula, error.pos_in_stream or 0)
     except UnexpectedToken as error:
-        # The mistake is chained to this error, and Dask pickles the whole chain. A parser cannot be pickled.
-        vars(error).update(state=None, interactive_parser=None)
-        raise syntax_errors.unexpected_token(formula, tokens, error.token) from None
-    syntax_errors.check_tree(formula, tokens, tree)
-    return tree
+        mistake = syntax_errors.unexpected_token(formula, tokens, error.token)
+    else:
+        syntax_errors.check_tree(formula, tokens, tree)
+        return tree
+    # Raised out here, it is not chained to Lark's error, which cannot be pickled. Dask pickles the chain.
+    raise mistake
 
 
 @cache

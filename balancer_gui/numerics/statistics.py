@@ -4,7 +4,6 @@ The statistics of columns stay right for missing values, constants and very larg
 """
 
 import math
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -104,7 +103,7 @@ def wilson_interval(hits: int, total: int) -> tuple[float, float]:
     """Return the 95% interval of a proportion (Wilson, 1927)."""
     if not total:
         return 0.0, 1.0
-    z = NormalDist().inv_cdf(0.975)
+    z = 1.959963984540054  # This is the normal distribution's 97.5th percentile.
     margin = z * math.sqrt(hits * (total - hits) / total + z**2 / 4)
     low, high = ((hits + z**2 / 2 + side * margin) / (total + z**2) for side in (-1, 1))
     return max(low, 0.0), min(high, 1.0)

@@ -11,6 +11,8 @@ from tests.tables.fuzzing import (
     table_or_refusal,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("check", "seeds"),

@@ -16,6 +16,8 @@ from tests.ui.analyst import cells
 from tests.ui.on_screen import controls, cut_off
 from tests.ui.test_simple_window import SMALLEST_WINDOW, add
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def one_repeat(monkeypatch):
@@ -31,7 +33,6 @@ def model_tab(analyst, folder, frame, *methods):
     return analyst.tab(analyst.space.evaluation)
 
 
-@pytest.mark.slow
 def test_models_are_compared_and_the_recommended_one_is_chosen(analyst, tmp_path):
     view = model_tab(analyst, tmp_path, ring(200))
     assert list(filter(view.isAncestorOf, controls(analyst.window))) == [
@@ -61,7 +62,6 @@ def test_models_are_compared_and_the_recommended_one_is_chosen(analyst, tmp_path
     assert not panel.isVisible()
 
 
-@pytest.mark.slow
 def test_a_comparison_of_models_fits_a_small_window_in_a_longer_language(start, tmp_path, monkeypatch):
     monkeypatch.setattr(languages, "_program_language", pseudo_language.install())
     analyst = start()
@@ -76,7 +76,6 @@ def test_a_comparison_of_models_fits_a_small_window_in_a_longer_language(start, 
     assert view.findChild(QScrollArea).verticalScrollBar().maximum() == 0
 
 
-@pytest.mark.slow
 def test_the_best_of_several_models_is_evaluated_and_remembered(analyst, tmp_path):
     view = model_tab(analyst, tmp_path, ring(200), "smote")
     analyst.click(view.controls.more)

@@ -12,6 +12,8 @@ from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from tests.support import GYM, blobs, counts, step
 from tests.ui.analyst import wait_until
 
+pytestmark = pytest.mark.slow
+
 WATCHED = """
 import pathlib, threading, time
 from balancer_gui.api import Change, Resampler, hookimpl

@@ -18,6 +18,8 @@ from tests import simulated
 from tests.support import blobs, counts
 from tests.ui.analyst import LEFT, cells, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def opened(analyst, tmp_path, monkeypatch):
@@ -174,7 +176,6 @@ def test_cancel_stops_an_evaluation(analyst, opened):
     assert view.evaluation is None
 
 
-@pytest.mark.slow
 def test_a_comparison_and_a_final_test_outlast_each_other_and_every_page_fits(analyst, opened, tmp_path):
     view = analyst.tab(opened(blobs([600, 200])))
     analyst.click(analyst.space.recipe.hold_out.switch)

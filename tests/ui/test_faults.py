@@ -15,6 +15,8 @@ from tests.support import GYM, TWO_CLASSES, counts
 from tests.ui.analyst import wait_until
 from tests.ui.whole_program import run_app
 
+pytestmark = pytest.mark.slow
+
 TROUBLE = """
 import pathlib, time
 from typing import Literal
@@ -81,7 +83,6 @@ def test_beside_a_plugin_that_never_returns_the_window_saves_and_goes_on(trouble
     assert counts(analyst.result) == {"A": 12, "B": 12}
 
 
-@pytest.mark.slow
 def test_the_program_ends_mid_run_and_its_work_is_offered_back(start, plugin_folder, tmp_path):
     (plugin_folder / "trouble.py").write_text(TROUBLE.format(body="pass"))
     (tmp_path / "t.csv").write_bytes(TWO_CLASSES.read_bytes())
@@ -99,7 +100,6 @@ def test_the_program_ends_mid_run_and_its_work_is_offered_back(start, plugin_fol
     assert [step.method for step in analyst.result.recipe.steps] == ["trouble"]
 
 
-@pytest.mark.slow
 def test_qt_is_never_imported_on_a_worker():
     """It would crash one start in twenty-five."""
     script = """
@@ -134,7 +134,6 @@ def test_steps_are_offered_back_though_another_table_was_opened_since(start, tmp
     assert (analyst.result.source.name, counts(analyst.result)) == ("first.csv", {"A": 12, "B": 12})
 
 
-@pytest.mark.slow
 def test_after_a_crash_even_a_pasted_table_is_offered_back(start, own_home):
     script = f"""
         QApplication.clipboard().setText({TWO_CLASSES.read_text()!r})

@@ -7,6 +7,8 @@ from PySide6.QtTest import QTest
 from balancer_gui.ui.searching import PickerPopup
 from tests.support import blobs
 
+pytestmark = pytest.mark.slow
+
 TENS = ["x4", "x14", "x24", "x34", *(f"x4{digit}" for digit in range(8))]
 
 

@@ -12,6 +12,8 @@ from tests.support import TWO_CLASSES, blobs, counts
 from tests.ui.analyst import wait_until
 from tests.ui.test_faults import TROUBLE
 
+pytestmark = pytest.mark.slow
+
 CTRL = Qt.KeyboardModifier.ControlModifier
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 
@@ -45,7 +47,6 @@ def misspelt():
     return frame
 
 
-@pytest.mark.slow
 def test_every_table_comes_back_with_its_steps_however_many_came_between(start, table):
     analyst = start()
     tables = [table(f"t{number}") for number in range(6)]
@@ -134,7 +135,6 @@ def test_settings_that_no_longer_fit_the_file_do_not_lock_it_out(analyst, table)
     assert (analyst.result.source.name, methods(analyst)) == ("t.csv", ["smote"])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("restart", [False, True])
 def test_a_file_with_the_same_columns_offers_the_recipe(start, table, restart):
     analyst = start()
@@ -197,7 +197,6 @@ def test_a_save_that_fails_leaves_the_work_unsaved(analyst, table, tmp_path):
     assert title(analyst) == "t.csv* – Balancer"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("answer", "closes", "in_file"), [("Cancel", False, 1), ("Don't save", True, 1), ("Save", True, 2)]
 )

@@ -14,7 +14,7 @@ from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from tests.support import built_ins, sheet_of
 from tests.tables.opening import small_parts
 
-pytestmark = pytest.mark.filterwarnings("ignore::balancer_gui.BalancerWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::balancer_gui.BalancerWarning")]
 
 ROWS = 240
 CHOICES = [

@@ -1,12 +1,15 @@
 import json
 
 import pandas as pd
+import pytest
 from PySide6.QtCore import Qt
 
 from balancer_gui.ui.dialogs.apply_dialog import ApplyDialog
 from balancer_gui.ui.dialogs.manual_dialog import PAGES, ManualDialog
 from balancer_gui.ui.dialogs.plugins_dialog import PluginsDialog
 from tests.support import GYM, TWO_CLASSES, counts
+
+pytestmark = pytest.mark.slow
 
 SHIFT = """
 from typing import Literal

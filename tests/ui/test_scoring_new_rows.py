@@ -1,6 +1,7 @@
 """These tests train a model on the Model tab, save it, open it again and score files with it."""
 
 import pandas as pd
+import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QLabel, QMessageBox
@@ -11,6 +12,8 @@ from tests import pseudo_language
 from tests.prediction.customers import customers
 from tests.ui.on_screen import controls, cut_off, name_of
 from tests.ui.test_comparing_models import model_tab, one_repeat  # noqa: F401
+
+pytestmark = pytest.mark.slow
 
 
 def drop(widget, path):

@@ -17,6 +17,8 @@ from tests.support import exported
 from tests.ui.analyst import cells
 from tests.ui.test_comparing_models import one_repeat  # noqa: F401
 
+pytestmark = pytest.mark.slow
+
 
 def month(seed, day="2024-10-01"):
     """Return customers, and their tickets from before and after that day."""
@@ -85,7 +87,6 @@ def test_a_second_sheet_is_offered_and_next_month_is_scored_with_its_own_tickets
     assert pd.read_csv(tmp_path / "list.csv")["customer_id"].tolist() == people["customer_id"].tolist()
 
 
-@pytest.mark.slow
 def test_a_table_with_one_row_for_each_key_is_joined_and_comes_back_after_a_restart(start, tmp_path):
     people = customers(60)
     regions = pd.DataFrame({"id": people["customer_id"][::-1], "score": range(60), "region": ["N", "S"] * 30})
@@ -116,7 +117,6 @@ def test_a_table_that_has_moved_keeps_its_step_until_it_is_chosen_again(analyst,
     assert exported(analyst.result)["tickets_count"].tolist() == earlier_counts(people, tickets)
 
 
-@pytest.mark.slow
 def test_scores_are_out_of_date_once_the_other_table_is_another_file(analyst, tmp_path):
     people, tickets = month(0)
     own, other, fewer = saved(tmp_path, people=people, tickets=tickets, fewer=tickets[:50])
@@ -139,7 +139,6 @@ def test_a_key_that_matches_nothing_cannot_be_added(analyst, tmp_path):
     assert not dialog.add.isEnabled()
 
 
-@pytest.mark.slow
 def test_similar_keys_are_asked_about_in_the_dialog_and_the_step_can_be_changed(analyst, tmp_path):
     people, tickets = month(0)
     lower = tickets.assign(**{"Customer ID": tickets["Customer ID"].str.lower()})
@@ -155,7 +154,6 @@ def test_similar_keys_are_asked_about_in_the_dialog_and_the_step_can_be_changed(
     assert exported(analyst.result)["tickets_count"].sum() == 100
 
 
-@pytest.mark.slow
 def test_a_fixed_date_is_asked_for_again_for_another_file(analyst, tmp_path):
     people, tickets = month(0)
     people = people.drop(columns="snapshot")
@@ -193,7 +191,6 @@ def payments(rows=1200):
     return pd.DataFrame({"card": cards, "paid_at": days, "amount": amounts, "fraud": fraud.astype(int)})
 
 
-@pytest.mark.slow
 def test_monthly_files_get_a_history_a_test_set_from_november_and_alerts_a_month(analyst, tmp_path):
     frame = payments()
     files = saved(

@@ -11,6 +11,8 @@ from balancer_gui.ui.views.columns_model import ColumnField
 from tests.ordinary.files import frame
 from tests.support import DATA
 
+pytestmark = pytest.mark.slow
+
 LIKERT = ["Nei", "Tja", "Ja", "Absolutt"]
 """Neither the alphabet nor any known scale gives this order."""
 

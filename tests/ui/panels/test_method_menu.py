@@ -8,6 +8,8 @@ from balancer_gui.ui.dialogs.export_dialog import ExportDialog
 from tests.support import GYM, TWO_CLASSES, built_ins
 from tests.ui.analyst import LEFT
 
+pytestmark = pytest.mark.slow
+
 THIRD_PARTY = '''
 from balancer_gui.api import *
 

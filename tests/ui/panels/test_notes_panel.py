@@ -8,6 +8,8 @@ from balancer_gui.engine.plugins.catalogue import Catalogue
 from balancer_gui.messages import Note, Remedy, merged
 from tests.support import EXAMPLES, GYM, TWO_CLASSES, blobs
 
+pytestmark = pytest.mark.slow
+
 
 def labels(widget):
     return [label.text() for label in widget.findChildren(QLabel) if label.isVisible()]

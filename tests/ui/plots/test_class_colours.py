@@ -7,6 +7,8 @@ from balancer_gui.ui.theme import DARK, LIGHT, PRINT
 from balancer_gui.view_data.groups import Groups
 from tests.support import blobs
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def four_classes(analyst, tmp_path):

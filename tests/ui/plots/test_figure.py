@@ -8,6 +8,8 @@ from PySide6.QtCore import Qt
 
 from tests.support import GYM, blobs
 
+pytestmark = pytest.mark.slow
+
 
 def plots(analyst):
     return analyst.space.scatter.figure.plots

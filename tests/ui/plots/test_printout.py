@@ -19,6 +19,8 @@ from balancer_gui.ui.theme import PRINT
 from tests.prediction.customers import customers, trained
 from tests.support import blobs
 
+pytestmark = pytest.mark.slow
+
 
 def use_menu(analyst, widget, entry, reason=QContextMenuEvent.Reason.Mouse):
     centre = widget.rect().center()

@@ -7,6 +7,8 @@ from sklearn.metrics import roc_auc_score, roc_curve
 from balancer_gui.evaluation.scores import Scores
 from tests.support import blobs
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("sizes", [(300, 60), (120, 60, 40)], ids=["two classes", "three classes"])
 def test_the_roc_curve_is_the_mean_of_the_folds_curves(analyst, tmp_path, monkeypatch, sizes):

@@ -15,6 +15,8 @@ from balancer_gui.ui.theme import LIGHT
 from balancer_gui.view_data.groups import Groups
 from tests.support import GYM, blobs, real_table
 
+pytestmark = pytest.mark.slow
+
 
 def pixels(analyst, left, right, bottom, top):
     """The red, green and blue of that part of the last plot."""

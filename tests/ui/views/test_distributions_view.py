@@ -5,8 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from balancer_gui.ui.plots.figure import svg_of
-from balancer_gui.ui.theme import DARK, LIGHT
+from balancer_gui.ui.plots.printout import Printout
 from tests.support import DATA, GYM, blobs
 from tests.ui.analyst import cells
 
@@ -91,10 +90,7 @@ def test_awkward_columns_are_drawn_for_print_with_their_names_as_text(analyst, t
     analyst.add("random_over")
     view = analyst.tab(analyst.space.distributions)
     analyst.pick(view.chart, title)
-    for theme, width in ((LIGHT, 321), (DARK, 945)):
-        copy = view.picture.in_colours(theme)
-        copy.resize(width, copy.height_for_print(width))
-        assert copy.grab().toImage().pixelColor(0, 0).name() == theme.paper
-        drawing = svg_of(copy).decode()
+    for centimetres in (8.5, 25):
+        drawing = Printout(view.picture, "svg", centimetres).finish().encoded().decode()
         assert "&lt;b&gt;x&lt;/b&gt;" in drawing
         assert "nan" not in drawing

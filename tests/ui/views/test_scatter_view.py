@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QApplication
 
 from tests.support import GYM, TWO_CLASSES, blobs
 
+pytestmark = pytest.mark.slow
+
 
 def plots(analyst):
     return analyst.space.scatter.figure.plots
