@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, qGray
 
 from ...messages import Message, Text, number_text, tr
 from ...numerics.arrays import Floats
@@ -142,6 +142,5 @@ def _value_text(value: float, form: str) -> str:
 
 
 def _ink_on(fill: QColor) -> str:
-    """Choose black or white, whichever has more contrast."""
-    luminance = 0.2126 * fill.redF() ** 2.2 + 0.7152 * fill.greenF() ** 2.2 + 0.0722 * fill.blueF() ** 2.2
-    return "black" if luminance > 0.18 else "white"
+    """Choose black or white by the fill's shade of grey, so that the text can also be read in greyscale."""
+    return "white" if qGray(fill.rgb()) < 128 else "black"

@@ -67,9 +67,8 @@ class SpreadBars(pg.GraphicsWidget):
         metrics = QFontMetrics(self.font())
         width = self.size().width()
         titles = [tr("SD of {column}", column=name) for name in self.spreads]
-        titles = [
-            metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, int(width * 0.55)) for text in titles
-        ]
+        if max(map(metrics.horizontalAdvance, titles)) > width * 0.55:
+            titles = [tr("SD of {column}", column=axis) for axis in "XY"]
         left = max(map(metrics.horizontalAdvance, titles)) + 8
         room = width - left - metrics.horizontalAdvance("000,000") - 8
         widest = max(self.spreads.values()) or 1
