@@ -6,6 +6,7 @@ The plotting modules are imported on first use, so that the first window need no
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -99,14 +100,22 @@ class ExportActions:
             dialog.ask(partial(self._start_report, result))
 
     def _start_report(self, result: Result, sections: tuple[str, ...], ending: str) -> None:
-        from ..report_pictures import report_contents
-
         types = [(REPORT_FORMATS[ending], f"*.{ending}")]
         if path := self._ask("reports", tr("Save a report"), types, f"report.{ending}"):
-            view = self._workspace().scatter.settings
-            work = partial(report_contents, result, view, wanted=figure_groups(sections))
-            finish = partial(self._finish_report, path, result, sections)
-            self._writer.enqueue(work, tr("Drawing the report"), finish)
+            # Importing the report's modules would pause the window, so a worker does it first.
+            self._writer.enqueue(
+                lambda _progress: import_module("...reports.report", __package__),
+                tr("Drawing the report"),
+                lambda _module: self._compute_report(path, result, sections),
+            )
+
+    def _compute_report(self, path: Path, result: Result, sections: tuple[str, ...]) -> None:
+        from ..report_pictures import report_contents
+
+        view = self._workspace().scatter.settings
+        work = partial(report_contents, result, view, wanted=figure_groups(sections))
+        finish = partial(self._finish_report, path, result, sections)
+        self._writer.enqueue(work, tr("Drawing the report"), finish)
 
     def _finish_report(
         self, path: Path, result: Result, sections: tuple[str, ...], contents: "ReportContents"
