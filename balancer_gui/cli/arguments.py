@@ -40,6 +40,7 @@ ALLOWANCES = (
     "uncalculated",
     "weighted_rows",
 )
+REPORT_SECTIONS = ("summary", "methods", "rows", "descriptives", "figures", "models", "appendix")
 _EXAMPLE = "balancer run churn.csv -o out.csv --target Churn --step smote k=5 --step min_max column=tenure"
 
 
@@ -96,6 +97,12 @@ def parser() -> ArgumentParser:
     inspect = command("inspect", _("Show how a table is read: its columns, classes and notes."))
     _add_inputs(inspect, stacks=True, has_steps=False)
     inspect.switch("--json", _("print the result as JSON"))
+
+    describe = command("describe", _("Give descriptive statistics by class, before and after any steps."))
+    _add_inputs(describe, stacks=True)
+    _add_step_flags(describe)
+    _add_output_flags(describe, with_originals=False, required=False)
+    describe.switch("--json", _("print the result as JSON"))
 
     run = command("run", _("Run steps on a table and write the result. With no steps, convert the file."))
     _add_inputs(run, stacks=True)
@@ -170,7 +177,12 @@ def _add_run_flags(flags: _Flags) -> None:
         _("save the steps and what they learned; keep this file as private as the table"),
     )
     flags.path("--save-steps", "R.json", _("save only the steps, without anything learned from the table"))
-    flags.path("--report", "R.html", _("write a report as an .html or .pdf file"))
+    flags.path("--report", "R.docx", _("write a report as a .docx (Word), .pdf or .html file"))
+    flags.value(
+        "--report-sections",
+        "NAME,...",
+        f"{_('include only these sections in the report')}: {', '.join(REPORT_SECTIONS)}",
+    )
     flags.switch("--evaluate", _("also evaluate the steps, and include the scores in the report"))
     flags.switch("--json", _("print the result as JSON"))
 
@@ -331,9 +343,9 @@ def _add_evaluation_flags(command: _Flags) -> None:
     command.switch("--file-rows", _("make _row the row number in FILE, as messages show it"))
 
 
-def _add_output_flags(command: _Flags, with_originals: bool) -> None:
+def _add_output_flags(command: _Flags, with_originals: bool, required: bool = True) -> None:
     flags = command.group(_("output"))
-    flags.path("-o --output", "OUT", _("the output file; its extension sets the format"), required=True)
+    flags.path("-o --output", "OUT", _("the output file; its extension sets the format"), required=required)
     flags.value("--out-separator", "CHAR", _("the column separator for CSV (default comma)"), default=",")
     flags.value(
         "--out-decimal", "MARK", _("the decimal separator for CSV and TSV (default point)"), default="."

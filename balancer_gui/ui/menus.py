@@ -26,6 +26,7 @@ from ..messages import Message, Text, tr
 from ..version import __version__
 from .actions.export_actions import ExportActions
 from .actions.open_actions import OpenActions
+from .actions.picture_actions import PictureActions
 from .actions.recipe_actions import RecipeActions
 from .dialogs.manual_dialog import ManualDialog
 from .dialogs.plugins_dialog import PluginsDialog
@@ -38,6 +39,7 @@ from .titles import TAB_TITLES
 from .widgets import STRETCH, button, escape_ampersands, keys_text, row
 
 if TYPE_CHECKING:
+    from .views.distributions_view import Chart
     from .workspace import Workspace
 
 _Key = QKeySequence.StandardKey
@@ -55,6 +57,7 @@ def add_menus(
     tables: OpenActions,
     recipes: RecipeActions,
     exports: ExportActions,
+    pictures: PictureActions,
     open_model: Callable[[], None],
     workspace: Callable[[], "Workspace"],
     cancel: Callable[[], None],
@@ -124,7 +127,7 @@ def add_menus(
     add(file, tr("Open a &model…"), open_model, table=False, also=tr("predict, score"))
     file.addSeparator()
     add(file, tr("&Export…"), exports.export_table, "Ctrl+E", also=tr("save the table, download, CSV, Excel"))
-    add(file, tr("Save the &plot…"), exports.save_picture, also=tr("picture, image, figure, chart, PNG, SVG"))
+    add(file, tr("Save the &plot…"), pictures.save, also=tr("picture, image, figure, chart, PNG, SVG"))
     add(
         file,
         tr("Save a repor&t…"),
@@ -145,7 +148,7 @@ def add_menus(
     add(edit, tr("Cancel the running &task"), cancel, "Ctrl+.", table=False)
     edit.addSeparator()
     add(edit, tr("&Copy the table"), partial(document.with_result, exports.copy_table), "Ctrl+Shift+C")
-    add(edit, tr("Copy the p&lot"), exports.copy_picture)
+    add(edit, tr("Copy the p&lot"), pictures.copy)
     add(edit, tr("&Paste a table"), tables.paste, _Key.Paste, table=False)
 
     def show_tab(index: int) -> None:
@@ -154,6 +157,32 @@ def add_menus(
     view = bar.addMenu(tr("&View"))
     for index, (title, keywords) in enumerate(zip(TAB_TITLES, _TAB_KEYWORDS, strict=True)):
         add(view, title, partial(show_tab, index), f"Ctrl+{index + 1}", also=keywords)
+    view.addSeparator()
+
+    def show_chart(chart: "Chart") -> None:
+        workspace().distributions.show_chart(chart)
+        workspace().show_view(workspace().distributions)
+
+    add(view, tr("Class &rate"), partial(show_chart, "rates"), also=tr("crosstab, rate by group, bar chart"))
+    add(view, tr("&Box plots"), partial(show_chart, "boxes"), also=tr("boxplot, quartiles, whiskers"))
+    add(
+        view,
+        tr("C&orrelation"),
+        partial(show_chart, "correlations"),
+        also=tr("correlation matrix, heat map"),
+    )
+    add(
+        view,
+        tr("D&escriptive statistics"),
+        lambda: workspace().show_descriptives(),
+        also=tr("describe, mean, SD, frequencies, skewness"),
+    )
+    add(
+        view,
+        tr("Row &flow"),
+        lambda: workspace().show_row_flow(),
+        also=tr("flow chart, sample size, excluded"),
+    )
     view.addSeparator()
     themes = QActionGroup(view)
     theme_titles = {"system": tr("&System theme"), "light": tr("&Light theme"), "dark": tr("Dar&k theme")}

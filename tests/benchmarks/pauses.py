@@ -12,6 +12,7 @@ from balancer_gui.engine.output.export import ExportSettings, export_result
 from balancer_gui.engine.plugins.method_search import Section
 from balancer_gui.ui.actions.export_actions import ExportActions
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
+from balancer_gui.ui.dialogs.report_dialog import ReportDialog
 
 from .measuring import Limit
 from .preparing import raw
@@ -72,6 +73,7 @@ def rows(folder):
     def save_report():
         with patch.object(ExportActions, "_ask", lambda *_: folder / "report.pdf"):
             window.export_actions.save_report(document.result)
+            window.findChild(ReportDialog).save.click()
 
     def search_afresh():
         options = document.recipe.steps[0].options
@@ -84,6 +86,11 @@ def rows(folder):
         "running SMOTE, with checks and advice": lambda: add(window, "smote"),
         "running min-max, with checks and advice": lambda: add(window, "min_max"),
         "distributions": lambda: window.workspace.show_view(window.workspace.distributions),
+        "class rate": lambda: window.workspace.distributions.show_chart("rates"),
+        "box plots": lambda: window.workspace.distributions.show_chart("boxes"),
+        "correlations": lambda: window.workspace.distributions.show_chart("correlations"),
+        "descriptive statistics": lambda: window.workspace.show_descriptives(),
+        "row flow": lambda: window.workspace.show_row_flow(),
         "sorting": lambda: table().horizontalHeader().setSortIndicator(4, Qt.SortOrder.AscendingOrder),
         "select-all": lambda: table().selectAll(),
         "CSV export": export,

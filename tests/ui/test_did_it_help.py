@@ -18,6 +18,8 @@ from tests import simulated
 from tests.support import blobs, counts
 from tests.ui.analyst import LEFT, cells, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def opened(analyst, tmp_path, monkeypatch):
@@ -58,7 +60,7 @@ def test_the_answer_its_threshold_and_its_button(analyst, opened, tmp_path):
     assert figures(view)[2] > alarms
     analyst.type(panel.recall, 90)
     assert figures(view)[1] == pytest.approx(180, abs=4)
-    assert view.pages.curves.point.getData()[0] == pytest.approx(0.9, abs=0.02)
+    assert view.pages.curves.precision_recall.points.getData()[0] == pytest.approx(0.9, abs=0.02)
     analyst.type(panel.cost, 9)
     assert panel.title.text() == "Flag a row as 'b' if its probability is 10% or more"
     chart = view.pages.differences
@@ -67,7 +69,7 @@ def test_the_answer_its_threshold_and_its_button(analyst, opened, tmp_path):
 
     for name in ("r.html", "r.pdf"):
         analyst.will_choose(tmp_path / name)
-        analyst.menu("Save a report")
+        analyst.save_report()
     assert "probability is 10% or more" in (tmp_path / "r.html").read_text("utf-8")
     assert (tmp_path / "r.pdf").read_bytes().rstrip().endswith(b"%%EOF")
 
@@ -174,7 +176,6 @@ def test_cancel_stops_an_evaluation(analyst, opened):
     assert view.evaluation is None
 
 
-@pytest.mark.slow
 def test_a_comparison_and_a_final_test_outlast_each_other_and_every_page_fits(analyst, opened, tmp_path):
     view = analyst.tab(opened(blobs([600, 200])))
     analyst.click(analyst.space.recipe.hold_out.switch)
@@ -191,10 +192,10 @@ def test_a_comparison_and_a_final_test_outlast_each_other_and_every_page_fits(an
     assert f"With a threshold of 25%, the model finds {found} of 40" in page.text.text()
     analyst.click(view.evaluate)
     analyst.will_choose(tmp_path / "r.html")
-    analyst.menu("Save a report")
+    analyst.save_report()
     report = (tmp_path / "r.html").read_text("utf-8")
     assert "NearMiss" in report
-    assert "<h2>Scores on the test set" in report
+    assert "<h3>Scores on the test set" in report
 
 
 def visible_buttons(view):

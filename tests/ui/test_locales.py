@@ -28,9 +28,9 @@ for tab in range(analyst.space.tabs.count()):
     analyst.tab(analyst.space.tabs.widget(tab))
 for ending in ("csv", "arff"):
     analyst.export(folder / f"window.{ending}")
-analyst.will_choose(folder / "window.svg", folder / "window.html")
-analyst.menu("Save the plot")
-analyst.menu("Save a report")
+analyst.save_plot(folder / "window.svg")
+analyst.will_choose(folder / "window.html")
+analyst.save_report()
 os._exit(0)
 """
 

@@ -1,4 +1,4 @@
-"""Exports the result table, the predictions, the plots or a report, to a file or to the clipboard.
+"""Exports the result table, the predictions or a report, to a file or to the clipboard.
 
 The plotting modules are imported on first use, so that the first window need not wait for them.
 """
@@ -6,10 +6,11 @@ The plotting modules are imported on first use, so that the first window need no
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ...engine.output.export import (
     ExportSettings,
@@ -21,11 +22,13 @@ from ...engine.output.export import (
 )
 from ...engine.result import Result
 from ...evaluation.final_test import FinalTest
-from ...messages import Message, Note, Refusal, Text, tr
+from ...messages import Message, Note, Text, tr
 from ...numerics.progress import Progress
+from ...reports.sections import figure_groups
 from ...tables.writing import clipboard_text, write_files
-from ...tables.writing.atomic_files import atomic_write
+from ..clipboard import copy_delimited
 from ..dialogs.export_dialog import ExportDialog
+from ..dialogs.report_dialog import REPORT_FORMATS, ReportDialog
 from ..dialogs.standard_dialogs import FileTypes, ask_to_save, warn_if_blocked
 from ..state.document import Document
 from .background_writer import BackgroundWriter
@@ -33,8 +36,6 @@ from .background_writer import BackgroundWriter
 if TYPE_CHECKING:
     from ..report_pictures import ReportContents
     from ..workspace import Workspace
-
-_NOT_A_PICTURE = Message("Cannot save '{name}' as a picture. Use a name that ends in .png or .svg.")
 
 
 @dataclass(eq=False)
@@ -69,7 +70,7 @@ class ExportActions:
 
         def done(copied: tuple[str, list[Note]]) -> None:
             text, writing_notes = copied
-            QApplication.clipboard().setText(text)
+            copy_delimited(text)
             sentences = [Message("Copied {count:# row|# rows}.", count=len(result.last))]
             sentences += [note.message for note in usage_notes(result, extras)]
             self._writer.report(Message.join(sentences), writing_notes)
@@ -92,46 +93,34 @@ class ExportActions:
         summary = Message("Wrote {count:# prediction|# predictions} to {name}.")
         self._writer.write(path, work, tr(summary, count=len(test.ids), name=path.name))
 
-    def copy_picture(self) -> None:
-        self._workspace().with_picture(self._copy_picture)
-
-    def _copy_picture(self, figure: QWidget) -> None:
-        from ..plots.figure import image_of
-
-        QApplication.clipboard().setImage(image_of(figure))
-        self._document.message_posted.emit(tr("Copied the plot."))
-
-    def save_picture(self) -> None:
-        types = [(tr("PNG picture"), "*.png"), (tr("SVG picture"), "*.svg")]
-        if path := self._ask("pictures", tr("Save the plot"), types, "plots.png"):
-            self._workspace().with_picture(partial(self._write_picture, path))
-
-    def _write_picture(self, path: Path, figure: QWidget) -> None:
-        from ..plots.figure import image_of, png, svg_of
-
-        sources = self._document.sources
-        picture = svg_of(figure) if path.suffix.lower() == ".svg" else image_of(figure)
-
-        def work(_progress: Progress) -> None:
-            if path.suffix.lower() not in (".png", ".svg"):
-                raise Refusal.of("unknown_picture_format", _NOT_A_PICTURE, name=path.name)
-            with atomic_write(path, sources) as file:
-                file.write(picture if isinstance(picture, bytes) else png(picture))
-
-        self._writer.write(path, work, tr("Saved the plot to {name}.", name=path.name))
-
     def save_report(self, result: Result) -> None:
+        if not warn_if_blocked(self._window, result.notes):
+            evaluation, _ = self._workspace().evaluation.for_result(result)
+            dialog = ReportDialog(self._window, self._document.preferences, is_evaluated=bool(evaluation))
+            dialog.ask(partial(self._start_report, result))
+
+    def _start_report(self, result: Result, sections: tuple[str, ...], ending: str) -> None:
+        types = [(REPORT_FORMATS[ending], f"*.{ending}")]
+        if path := self._ask("reports", tr("Save a report"), types, f"report.{ending}"):
+            # Importing the report's modules would pause the window, so a worker does it first.
+            self._writer.enqueue(
+                lambda _progress: import_module("...reports.report", __package__),
+                tr("Drawing the report"),
+                lambda _module: self._compute_report(path, result, sections),
+            )
+
+    def _compute_report(self, path: Path, result: Result, sections: tuple[str, ...]) -> None:
         from ..report_pictures import report_contents
 
-        if warn_if_blocked(self._window, result.notes):
-            return
-        types = [(tr("Web page"), "*.html"), ("PDF", "*.pdf")]
-        if path := self._ask("reports", tr("Save a report"), types, "report.html"):
-            work = partial(report_contents, result, self._workspace().scatter.settings)
-            self._writer.enqueue(work, tr("Drawing the report"), partial(self._finish_report, path, result))
+        view = self._workspace().scatter.settings
+        work = partial(report_contents, result, view, wanted=figure_groups(sections))
+        finish = partial(self._finish_report, path, result, sections)
+        self._writer.enqueue(work, tr("Drawing the report"), finish)
 
-    def _finish_report(self, path: Path, result: Result, contents: "ReportContents") -> None:
-        from ...reports.report_page import Report
+    def _finish_report(
+        self, path: Path, result: Result, sections: tuple[str, ...], contents: "ReportContents"
+    ) -> None:
+        from ...reports.report import Report
         from ..report_file import write_report
         from ..report_pictures import ReportDrawing
 
@@ -141,9 +130,8 @@ class ExportActions:
         sources = self._document.sources
 
         def work(progress: Progress) -> None:
-            write_report(
-                path, Report(result, catalogue, evaluation, test, drawing.encoded()), sources, progress
-            )
+            report = Report(result, catalogue, evaluation, test, drawing.encoded(), sections)
+            write_report(path, report, sources, progress)
 
         def draw_next(_nothing: None = None) -> None:
             # An empty task between the steps lets the window respond, and lets Cancel stop the drawing.
