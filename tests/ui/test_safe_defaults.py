@@ -1,7 +1,9 @@
 """In the window too, what happens when the analyst chooses nothing is right and safe."""
 
 import html
+import os
 import re
+import sys
 import xml.etree.ElementTree as ET
 
 import numpy as np
@@ -181,7 +183,7 @@ def test_a_failure_at_start_up_is_shown(tmp_path):
         "Window.__init__ = lambda *_: {}['no such part']\n"
         "QMessageBox.exec = lambda box: print(box.text(), box.detailedText(), flush=True)\n"
     )
-    ran = run_app("pass", PYTHONPATH=str(tmp_path))
+    ran = run_app("pass", PYTHONPATH=os.pathsep.join([str(tmp_path), *sys.path]))
     assert ran.returncode == 1
     assert "Balancer cannot open its window." in ran.stdout
     assert "KeyError: 'no such part'" in ran.stdout

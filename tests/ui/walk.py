@@ -284,7 +284,9 @@ class Walk:
             [
                 lambda: menus.show_for_columns([name], place),
                 lambda: menus.show_for_cell(name, self.rng.randrange(result.last.source_rows), place),
-                lambda: menus.show_for_class(self.rng.choice(result.last.class_names or [""]), place),
+                lambda: space.recipe.classes.chart.menu_requested.emit(
+                    self.rng.choice(result.last.class_names or [""]), place
+                ),
             ]
         )()
         self.analyst.settle()

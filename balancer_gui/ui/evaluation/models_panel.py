@@ -11,7 +11,7 @@ from ..grids import ReadOnlyTable
 from ..plots.score_curves import ModelCurvesFigure
 from ..widgets import button, column, label, row
 
-_MOST_ROWS = 6
+_MOST_ROWS = 5
 _CURVES_HEIGHT = 190
 
 

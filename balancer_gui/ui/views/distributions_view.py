@@ -216,6 +216,7 @@ class DistributionsView(View):
         self._pages.show()
         self.summary.fill(table)
         self.summary.fit_height(max(self.height() // (110 if page is self.figure else 150), 3))
+        self.summary.setMinimumHeight(min(self.summary.height(), 3 * self.fontMetrics().height()))
         self.summary.setVisible(len(table) > 1)
         self._note.setText(str(note))
         self._note.setVisible(len(table) > 1 and bool(note))
