@@ -1,20 +1,20 @@
-# What PyInstaller puts into the app. `python -m installer.build` runs it, and so does `pyinstaller`.
+# What PyInstaller puts into the app. `python -m resources.app_build.build` runs it, and so does `pyinstaller`.
 import shutil
 import sys
 from pathlib import Path
 
 import PyInstaller
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, copy_metadata
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
 from balancer_gui import __version__
 
 ROOT, WORK = Path(SPECPATH).parent, Path(workpath).absolute()
-INSTALLER, RESOURCES = ROOT / "installer", ROOT / "resources" / "balancer_resources"
+BUILD, RESOURCES = ROOT / "resources" / "app_build", ROOT / "resources" / "balancer_resources"
 sys.path.insert(0, str(ROOT))
 
-from installer import document_types, licences, trimming
+from resources.app_build import document_types, libraries, licences, trimming
 
 
 def system_icon():
@@ -38,34 +38,24 @@ def windows_details():
     return info.VSVersionInfo(info.FixedFileInfo(numbers, numbers), [info.StringFileInfo([table]), language])
 
 
-def is_for_users(module):
-    return not {"tests", "conftest", "externals", "_build_utils"} & set(module.split("."))
-
-
 icon = system_icon()
 found = Analysis(
-    [str(INSTALLER / "start_app.py")],
+    [str(BUILD / "start_app.py")],
     pathex=[str(ROOT), str(ROOT / "plugins"), str(ROOT / "resources")],
-    # Nothing imports the built-in plugins by name. Third parties' plugins may use any of scikit-learn.
-    hiddenimports=[
-        "balancer_resources",
-        *collect_submodules("balancer_gui"),
-        *collect_submodules("balancer_plugins"),
-        *collect_submodules("pyreadstat"),
-        *collect_submodules("sklearn", is_for_users),
-    ],
+    hiddenimports=libraries.included_modules(),
     datas=[
-        *copy_metadata("balancer-gui"),
+        *(place for name in libraries.dependencies() for place in copy_metadata(name)),
         *collect_data_files("docx", includes=["templates/default.docx", "templates/*.xml"]),
         (str(RESOURCES / "icons"), "balancer_resources/icons"),
         (str(RESOURCES / "examples"), "balancer_resources/examples"),
+        (str(RESOURCES / "new_plugin"), "balancer_resources/new_plugin"),
         (str(RESOURCES / "report.html"), "balancer_resources"),
         (str(ROOT / "docs" / "*.md"), "balancer_resources/manual"),
         (str(ROOT / "docs" / "pictures"), "balancer_resources/manual/pictures"),
     ],
     # python-docx finds a footer's template by way of the folder docx/parts, which must therefore exist.
     module_collection_mode={"docx.parts": "pyz+py"},
-    excludes=trimming.UNUSED_MODULES,
+    excludes=[*libraries.excluded_modules(), *trimming.UNUSED_MODULES],
 )
 binaries, data = trimming.trimmed(found.binaries, found.datas)
 sources = [source for _, source, kind in (*found.pure, *binaries, *data) if kind != "SYMLINK" and source != "-"]
@@ -94,5 +84,5 @@ if sys.platform == "darwin":
     BUNDLE(folder, name="Balancer.app", icon=icon, version=__version__, info_plist=plist)
 elif sys.platform == "linux":
     trimming.shrink_on_linux(Path(folder.name))
-    for file in (icon, INSTALLER / "balancer.desktop", INSTALLER / "add-to-menu.sh"):
+    for file in (icon, BUILD / "balancer.desktop", BUILD / "add-to-menu.sh"):
         shutil.copy(file, folder.name)

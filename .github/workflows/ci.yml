@@ -67,7 +67,7 @@ jobs:
           libxcb-sync1 libxcb-xfixes0
       - if: runner.os == 'Windows'
         run: choco install nsis --no-progress
-      - run: python -m installer.build
+      - run: python -m resources.app_build.build
       - run: python -m tests.long.built_app dist/${{ matrix.folder }}
       - if: runner.os == 'Linux'
         run: tar -C dist -cJf dist/${{ matrix.download }} Balancer

@@ -156,7 +156,32 @@ def parser() -> ArgumentParser:
     predict.switch("--only-risk", _("write only the ID and the risk, or each class's probability"))
     predict.switch("--only-unlabelled", _("score only the rows that have no class"))
     predict.switch("--json", _("print the result as JSON"))
+
+    summary = _("List, add or remove plugins, or start writing one.")
+    _add_plugin_actions(commands.add_parser("plugins", help=summary, description=summary))
     return root
+
+
+def _add_plugin_actions(plugins: ArgumentParser) -> None:
+    plugins.set_defaults(command="plugins", traceback=False)
+    actions = plugins.add_subparsers(required=True, metavar="ACTION")
+
+    def action(name: str, summary: str) -> _Flags:
+        subparser = actions.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        subparser.set_defaults(action=name)
+        return _Flags(subparser)
+
+    listing = action("list", _("List the plugins, with their versions and states."))
+    listing.switch("--json", _("print the result as JSON"))
+    listing.switch("--built-ins-only", _("do not load third-party plugins"))
+    listing.switch("--traceback", _("show the Python traceback when a plugin fails"))
+    add = action("add", _("Add or update a plugin. None of its code runs until you use Balancer again."))
+    add.path("files", "FILE", _("a .py file or a wheel, and the wheels of the libraries it needs"), nargs="+")
+    add.switch("--yes", _("do not ask for confirmation"))
+    remove = action("remove", _("Remove a plugin, and the libraries that no other plugin needs."))
+    remove.value("name", "NAME", _("the plugin's name"))
+    new = action("new", _("Write a small working plugin package, to start your own from."))
+    new.path("name", "NAME", _("the name of the plugin and of its new folder"))
 
 
 def _add_run_flags(flags: _Flags) -> None:

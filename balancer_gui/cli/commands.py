@@ -1,7 +1,4 @@
-"""Carries out the commands `methods`, `inspect`, `run`, `apply`, `evaluate`, `train` and `predict`.
-
-Each imports what is slow only when it needs it.
-"""
+"""Carries out the commands. Each imports what is slow only when it needs it."""
 
 import json
 from argparse import Namespace
@@ -114,6 +111,12 @@ def _method_json(entry: MethodEntry, kind: str) -> dict[str, object]:
 def _default_of(option: Option) -> str:
     value = option.default if isinstance(option.default, str) else json.dumps(option.default)
     return f"{option.name}={value}"
+
+
+def plugins(flags: Namespace) -> None:
+    from .managing_plugins import ACTIONS
+
+    ACTIONS[flags.action](flags)
 
 
 def inspect(flags: Namespace) -> None:

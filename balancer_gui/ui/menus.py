@@ -29,7 +29,6 @@ from .actions.open_actions import OpenActions
 from .actions.picture_actions import PictureActions
 from .actions.recipe_actions import RecipeActions
 from .dialogs.manual_dialog import ManualDialog
-from .dialogs.plugins_dialog import PluginsDialog
 from .dialogs.standard_dialogs import message_box
 from .panels.method_menu import KEYWORDS
 from .state.document import Document
@@ -59,6 +58,7 @@ def add_menus(
     exports: ExportActions,
     pictures: PictureActions,
     open_model: Callable[[], None],
+    manage_plugins: Callable[[], None],
     workspace: Callable[[], "Workspace"],
     cancel: Callable[[], None],
 ) -> list[QAction]:
@@ -193,7 +193,7 @@ def add_menus(
         themes.addAction(theme)
 
     plugins = bar.addMenu(tr("&Plugins"))
-    add(plugins, tr("&Manage plugins…"), lambda: PluginsDialog(window, document).open(), table=False)
+    add(plugins, tr("&Manage plugins…"), lambda: manage_plugins(), table=False)
     add(plugins, tr("&Reload plugins"), document.plugins.reload, table=False)
 
     help_ = bar.addMenu(tr("&Help"))

@@ -7,10 +7,11 @@ import html
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
+from pathlib import Path
 from typing import ClassVar, Literal, TypeVar, cast
 
 from PySide6.QtCore import QDate, QObject, QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
@@ -200,6 +201,10 @@ class AnswerDialog(Dialog):
     def answer(self, *answer: object) -> None:
         self.accept()
         self.chosen.emit(*answer)
+
+
+def dropped_files(event: QDropEvent) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
 
 
 def selected_rows(view: QAbstractItemView) -> list[int]:

@@ -1,5 +1,6 @@
 """Builds the main window, opens dropped files, and asks about unsaved work."""
 
+from collections.abc import Sequence
 from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
@@ -39,6 +40,7 @@ from .status_bar import ProgressIndicator, StatusBar
 from .tab_order import move_focus
 from .theme import apply_theme
 from .welcome import Welcome
+from .widgets import dropped_files
 from .workers import Worker
 
 if TYPE_CHECKING:
@@ -87,6 +89,7 @@ class Window(QMainWindow):
             self.export_actions,
             self.picture_actions,
             lambda: self.model_actions.choose(),
+            self.manage_plugins,
             lambda: self.workspace,
             self.status.progress_indicator.cancel,
         )
@@ -141,12 +144,23 @@ class Window(QMainWindow):
         return True
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if dropped_files(event):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        files = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        self._recovery.when_answered(partial(self.open_actions.open_files, files))
+        files = dropped_files(event)
+        if any(file.suffix.lower() in (".py", ".whl") for file in files):
+            self.manage_plugins(files)
+        else:
+            self._recovery.when_answered(partial(self.open_actions.open_files, files))
+
+    def manage_plugins(self, to_add: Sequence[Path] = ()) -> None:
+        from .dialogs.plugins_dialog import PluginsDialog  # Its libraries are slow to import.
+
+        dialog = PluginsDialog(self, self.document)
+        dialog.open()
+        if to_add:
+            dialog.offer(to_add)
 
     def open(self, path: Path) -> None:
         """Open a table, a recipe or a model."""

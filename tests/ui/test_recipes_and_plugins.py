@@ -2,12 +2,15 @@ import json
 
 import pandas as pd
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication
 
 from balancer_gui.ui.dialogs.apply_dialog import ApplyDialog
 from balancer_gui.ui.dialogs.manual_dialog import PAGES, ManualDialog
 from balancer_gui.ui.dialogs.plugins_dialog import PluginsDialog
-from tests.support import GYM, TWO_CLASSES, counts
+from tests.support import GYM, TWO_CLASSES, counts, exported
+from tests.wheels import library_wheel, plugin_wheel
 
 pytestmark = pytest.mark.slow
 
@@ -114,7 +117,7 @@ def test_a_plugin_is_added_used_reloaded_and_switched_off(analyst, own_home, tmp
     analyst.click(dialog.add)
     assert "A plugin is a program" in analyst.message("Add the plugin")
     item = dialog.list.currentItem()
-    assert [item.text(position) for position in range(3)] == ["shift.py", "1.2", "1 method"]
+    assert [item.text(position) for position in range(4)] == ["shift.py", "1.2", "", "On"]
 
     analyst.add("shift")
     analyst.type(analyst.editor("by").box, "0.25")
@@ -126,6 +129,56 @@ def test_a_plugin_is_added_used_reloaded_and_switched_off(analyst, own_home, tmp
     dialog.list.currentItem().setCheckState(0, Qt.CheckState.Unchecked)
     analyst.settle()
     assert "The method 'shift' comes from the plugin 'shift.py'" in analyst.notes()
+
+
+def test_dropped_wheels_are_described_added_updated_and_removed_and_the_step_stays(analyst, tmp_path):
+    def added():
+        return round((exported(analyst.result, False)["X"] - pd.read_csv(TWO_CLASSES)["X"]).mean())
+
+    analyst.open(TWO_CLASSES)
+    uses = {"requires": ["sizes"], "imports": "import sizes"}
+    drop(analyst, analyst.window, plugin_wheel(tmp_path, amount="sizes.SIZE", **uses))
+    assert "needs the library 'sizes'" in analyst.message()
+    dialog = analyst.dialog(PluginsDialog)
+    assert not dialog.remove.isEnabled()
+    drop(analyst, dialog, plugin_wheel(tmp_path, amount="sizes.SIZE", **uses), library_wheel(tmp_path))
+    question = analyst.message("Add the plugin")
+    assert question.startswith("shifts 1.0\nAuthor: A team\nAdds <b>one</b>.")
+    assert "runs with your rights" in question
+    assert dialog.details.text().startswith("Adds <b>one</b>.\nMethods: Shift")
+    analyst.add("shift")
+    assert added() == 10
+
+    drop(analyst, dialog, plugin_wheel(tmp_path, "2.0", "-sizes.SIZE", **uses))
+    assert "It replaces shifts 1.0" in analyst.message("Update the plugin")
+    assert added() == -10
+    assert dialog.list.currentItem().text(1) == "2.0"
+
+    analyst.click(dialog.remove)
+    analyst.message("Remove")
+    assert not dialog.list.findItems("shifts", Qt.MatchFlag.MatchExactly)
+    assert [step.method for step in analyst.result.recipe.steps] == ["shift"]
+    assert "the plugin 'shifts', version 1.0. That plugin is missing" in analyst.notes()
+
+
+def drop(analyst, widget, *paths):
+    files = QMimeData()
+    files.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    plain = (Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+    for kind in (QDragEnterEvent, QDropEvent):
+        QApplication.sendEvent(widget, kind(QPoint(5, 5), Qt.DropAction.CopyAction, files, *plain))
+    analyst.settle()
+
+
+def test_a_plugin_that_is_not_loaded_can_be_removed(start, plugin_folder):
+    (plugin_folder / "crashes.py").write_text("import os; os.abort()")
+    analyst = start(built_ins_only=True)
+    analyst.menu("Manage plugins")
+    dialog = analyst.dialog(PluginsDialog)
+    assert dialog.list.currentItem().text(3) == "Not loaded"
+    analyst.click(dialog.remove)
+    analyst.message("Remove")
+    assert not (plugin_folder / "crashes.py").exists()
 
 
 def test_a_broken_plugin_is_named_and_the_rest_works(start, plugin_folder):

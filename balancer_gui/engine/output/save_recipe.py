@@ -130,5 +130,6 @@ def _with_all_options(step: Step, catalogue: Catalogue) -> Step:
     with suppress(Refusal):  # A step that cannot run is saved as it is.
         entry = catalogue.entry_for(step)
         with calling_plugin(entry.plugin):
-            return step.but(plugin=entry.plugin, options=entry.step(step.options).options)
+            options = entry.step(step.options).options
+            return step.but(plugin=entry.plugin, plugin_version=entry.plugin_version, options=options)
     return step

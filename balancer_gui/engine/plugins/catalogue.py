@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property, partial
 from typing import Any, cast
@@ -33,6 +33,8 @@ class MethodEntry:
     method: type[Method]
     plugin: str
     options: tuple[Option, ...]
+    plugin_version: str = field(default="", kw_only=True)
+    """A step records this, unless its method is built in."""
 
     @property
     def id(self) -> str:
@@ -116,7 +118,13 @@ class StepEntry(MethodEntry):
                 "To leave a column out, drop it or set its role to not used.",
             )
         given = self.configured(options or {}).model_dump(mode="json")
-        return Step(method=self.id, plugin=self.plugin, options=given, columns=columns)
+        return Step(
+            method=self.id,
+            plugin=self.plugin,
+            plugin_version=self.plugin_version,
+            options=given,
+            columns=columns,
+        )
 
 
 @dataclass(frozen=True)
@@ -130,7 +138,30 @@ class Plugin:
     methods: tuple[MethodEntry, ...] = ()
     errors: tuple[Message, ...] = ()
     displaced: tuple[StepEntry, ...] = ()
-    """A third party has the ids of these built-in methods. Only a step that names this plugin runs them."""
+    """Another plugin has the ids of these methods. Only a step that names this plugin runs them."""
+    author: str = ""
+    description: str = ""
+    in_folder: bool = False
+    """It is in the plugin folder, so Balancer can remove it."""
+    needs_restart: bool = False
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.errors) and not (self.methods or self.displaced or self.needs_restart)
+
+    @property
+    def state(self) -> Message:
+        if not self.enabled:
+            return Message("Switched off")
+        if self.needs_restart:
+            return Message("Needs a restart")
+        if self.has_failed:
+            return Message("Failed to load")
+        if self.displaced and not self.methods:
+            return Message("Replaced")
+        if not self.methods:
+            return Message("Not loaded")
+        return Message("On, with problems" if self.errors else "On")
 
     @property
     def entries(self) -> list[StepEntry]:
@@ -232,14 +263,33 @@ class Catalogue:
             return self.entry(step.method)
         if entry := self.find(step):
             return entry
-        template = Message(
-            "The method '{method}' comes from a third party's plugin, which is missing or no longer has "
-            "this method. Install the plugin or switch it on."
-            if step.plugin == ANY_THIRD_PARTY
-            else "The method '{method}' comes from the plugin '{plugin}', which is missing or no longer "
-            "has this method. Install the plugin or switch it on."
+        if step.plugin == ANY_THIRD_PARTY:
+            template = Message(
+                "The method '{method}' comes from a third party's plugin, which is missing or no longer has "
+                "this method. Install the plugin or switch it on."
+            )
+            raise self._refusal("plugin_missing", Message(template, method=step.method))
+        raise Refusal.of("plugin_missing", self._why_absent(step))
+
+    def _why_absent(self, step: Step) -> Message:
+        source = Message(
+            "The method '{method}' comes from the plugin '{plugin}', version {version}."
+            if step.plugin_version
+            else "The method '{method}' comes from the plugin '{plugin}'.",
+            method=step.method,
+            plugin=step.plugin,
+            version=step.plugin_version,
         )
-        raise self._refusal("plugin_missing", Message(template, method=step.method, plugin=step.plugin))
+        plugin = next((plugin for plugin in self.plugins if plugin.name == step.plugin), None)
+        if plugin is None:
+            reason = Message("That plugin is missing. Add it under Plugins > Manage plugins.")
+        elif not plugin.enabled:
+            reason = Message("That plugin is switched off. Switch it on under Plugins > Manage plugins.")
+        elif plugin.has_failed or plugin.needs_restart:
+            reason = plugin.errors[0]
+        else:
+            reason = Message("The installed version does not have this method. Add the version that has it.")
+        return Message.join([source, reason])
 
     def entry(self, method: str) -> StepEntry:
         if method in self.entries:
@@ -255,9 +305,7 @@ class Catalogue:
 
     def _refusal(self, kind: str, reason: Message) -> Refusal:
         """Make a refusal that also names the plugins that failed to load, as one may have the method."""
-        # A built-in plugin that did load has an error only for a method that gave way to a third party's.
-        candidates = (plugin for plugin in self.plugins if not (plugin.built_in and plugin.methods))
-        if broken := [plugin.name for plugin in candidates if plugin.errors]:
+        if broken := [plugin.name for plugin in self.plugins if plugin.has_failed]:
             reason = Message(
                 "{reason} The {names:plugin|plugins} {names!q} failed to load.", reason=reason, names=broken
             )

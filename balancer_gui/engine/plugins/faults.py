@@ -4,6 +4,7 @@ It also tracks which third-party plugins are running, so that the window can nam
 """
 
 import logging
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -24,6 +25,7 @@ _lock = threading.RLock()
 STOPS = (Cancelled, KeyboardInterrupt)
 """These are the analyst's own ways to stop. Anything else that a plugin raises is its fault."""
 OUT_OF_MEMORY = Message("The computer ran out of memory. Close other programs, or use fewer rows or columns.")
+NEEDS_LATER_BALANCER = Message("{name!q} needs a later version of Balancer. Update Balancer to use it.")
 _REMOVE_THE_STEP = Message("Remove the step, or contact the plugin's author.")
 
 log = logging.getLogger("balancer")
@@ -65,6 +67,23 @@ def _change(edit: Callable[[str], None], plugin: str) -> None:
             watcher(frozenset(_running))
 
 
+def import_problem(plugin: str, fault: BaseException) -> Message | None:
+    """Say what to install, if the plugin failed because something that it imports is not there."""
+    if not (isinstance(fault, ImportError) and fault.name):
+        return None
+    library = fault.name.partition(".")[0]
+    if fault.name == "balancer_gui.api":
+        return Message(NEEDS_LATER_BALANCER, name=plugin)
+    if not isinstance(fault, ModuleNotFoundError) or library in sys.modules:
+        return None
+    log.error("A plugin needs a library", exc_info=fault)
+    template = Message(
+        "{name!q} needs the library {library!q}, which is not installed. "
+        "Ask the plugin's author for its wheel, and add that under Plugins > Manage plugins."
+    )
+    return Message(template, name=plugin, library=library)
+
+
 def describe_fault(fault: BaseException) -> Message:
     """Say what was raised, and where in the plugin. The traceback goes to the log."""
     log.error("A plugin failed", exc_info=fault)
@@ -93,5 +112,7 @@ def calling_plugin(plugin: str, advice: Message = _REMOVE_THE_STEP) -> Iterator[
         message = Message(template, plugin=plugin, fault=str(fault), place=place_of(fault), advice=advice)
         raise Refusal.of("malformed_result", message) from fault
     except BaseException as fault:
+        if problem := import_problem(plugin, fault):
+            raise Refusal.of("library_missing", problem) from fault
         message = Message("The plugin '{plugin}' failed. {fault}", plugin=plugin, fault=describe_fault(fault))
         raise Refusal.of("plugin_failed", Message.join([message, advice]), flag="--traceback") from fault

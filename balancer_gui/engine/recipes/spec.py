@@ -17,6 +17,8 @@ class Step(FrozenModel):
     method: str
     plugin: str | None = None
     """This plugin offers the method. None takes whichever installed plugin has that id."""
+    plugin_version: str = Field(default="", exclude_if=lambda version: not version)
+    """The step was made with this version of a third party's plugin. Any version may run it."""
     options: Mapping[str, JsonValue] = {}
     columns: tuple[str, ...] | None = None
     """None means the method's default, which for a normaliser is all numeric features."""

@@ -24,6 +24,7 @@ PAGES = (
     "files",
     "recipes",
     "installing",
+    "plugins",
     "writing-a-plugin",
     "architecture",
     "building",

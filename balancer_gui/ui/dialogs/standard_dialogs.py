@@ -117,13 +117,17 @@ def ask_for_table(parent: QWidget, document: Document, title: Text) -> Path | No
 
 def ask_for_tables(parent: QWidget, document: Document, title: Text, also: str = "") -> list[Path]:
     """Ask for one or more tables. `also` has the patterns of other files that may be chosen."""
-    folder = str(document.preferences.folder("tables"))
-    names, _ = QFileDialog.getOpenFileNames(
-        parent, str(title), folder, _filters(_table_types(document, also))
-    )
+    return ask_for_files(parent, document, "tables", title, _table_types(document, also))
+
+
+def ask_for_files(
+    parent: QWidget, document: Document, purpose: str, title: Text, types: FileTypes
+) -> list[Path]:
+    folder = str(document.preferences.folder(purpose))
+    names, _ = QFileDialog.getOpenFileNames(parent, str(title), folder, _filters(types))
     paths = [Path(name) for name in names if name]
     if paths:
-        document.preferences.remember_folder("tables", paths[0])
+        document.preferences.remember_folder(purpose, paths[0])
     return paths
 
 
@@ -161,7 +165,7 @@ def ask_to_save(
 def open_folder(parent: QWidget, folder: Path) -> None:
     folder = folder.absolute()
     if not QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder))):
-        warn(parent, tr("Balancer cannot open the folder. Your file is in:\n\n{folder}", folder=folder))
+        warn(parent, tr("Balancer cannot open the folder. It is here:\n\n{folder}", folder=folder))
 
 
 def _filters(types: FileTypes) -> str:

@@ -1,12 +1,7 @@
 """Other people's plugins: where they are found, what the host does for them, and how they fail."""
 
 import json
-import os
 import re
-import shutil
-import subprocess
-import sys
-import tomllib
 
 import numpy as np
 import pandas as pd
@@ -15,9 +10,8 @@ import pytest
 from balancer_gui import Recipe
 from balancer_gui.api import Refusal
 from balancer_gui.engine.plugins.discovery import discover
-from tests.support import GYM, ROOT, TWO_CLASSES, blobs, built_ins, exported, run, step, told
+from tests.support import TWO_CLASSES, blobs, built_ins, exported, run, step, told
 
-EXAMPLE = ROOT / "plugins" / "example"
 GOOD = """
 from balancer_gui.api import *
 
@@ -35,7 +29,8 @@ def balancer_resamplers():
 BAD = GOOD.replace("NAME", "bad")
 AT_LOADING = {
     "syntax error": ("def (", "SyntaxError"),
-    "missing import": ("import no_such_package", "No module named 'no_such_package'"),
+    "missing import": ("import no_such_package", "needs the library 'no_such_package'"),
+    "a later api": ("from balancer_gui.api import Unheard", "needs a later version of Balancer"),
     "exit": ("import sys; sys.exit(3)", "sys.exit"),
     "own base exception": ("class Stop(BaseException): ...\nraise Stop('now')", "Stop: now"),
     "unprintable error": ("class Odd(Exception):\n  __str__ = None\nraise Odd", "Odd"),
@@ -194,33 +189,14 @@ def test_a_long_wait_is_told_at_once_and_only_once(good, balancer, tmp_path):
     ]
 
 
-def test_the_examples_own_tests_pass():
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
-    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONDONTWRITEBYTECODE": "1"}
-    ran = subprocess.run(command, cwd=EXAMPLE, env=environment, capture_output=True, text=True)
-    assert ran.returncode == 0, ran.stdout
-
-
 def test_a_package_is_found_by_its_entry_point_beside_a_broken_one(balancer, tmp_path, monkeypatch):
-    points = tomllib.loads((EXAMPLE / "pyproject.toml").read_text())["project"]["entry-points"][
-        "balancer_gui"
-    ]
-    record = tmp_path / "balancer_example-0.1.0.dist-info"
+    record = tmp_path / "from_pip-0.1.0.dist-info"
     record.mkdir()
-    (record / "METADATA").write_text("Metadata-Version: 2.1\nName: balancer-example\nVersion: 0.1.0\n")
-    lines = [f"{name} = {module}" for name, module in ({"absent": "no_such_module"} | points).items()]
-    (record / "entry_points.txt").write_text("\n".join(["[balancer_gui]", *lines]))
-    shutil.copy(EXAMPLE / "balancer_example.py", tmp_path)
+    (record / "METADATA").write_text("Metadata-Version: 2.1\nName: from-pip\nVersion: 0.1.0\n")
+    (record / "entry_points.txt").write_text("[balancer_gui]\nabsent = no_such_module\nmine = from_pip")
+    (tmp_path / "from_pip.py").write_text(GOOD.replace("NAME", "good"))
     monkeypatch.syspath_prepend(tmp_path)
-    out = tmp_path / "out.csv"
-    ran = balancer(
-        "run", TWO_CLASSES, "-o", out, "--step", "towards_centre", "pull=0.2", "--step", "soft_log"
-    )
+    ran = balancer("run", TWO_CLASSES, "-o", tmp_path / "out.csv", "--step", "good")
     assert "Plugin 'absent'" in ran.err
-    assert len(pd.read_csv(out)) == 24
-    balancer("run", GYM, "-o", out, "--step", "frequency", "column=plan")
-    plans = pd.read_csv(GYM)["plan"]
-    assert pd.read_csv(out)["plan"].tolist() == pytest.approx(
-        plans.map(plans.value_counts() / len(plans)).tolist()
-    )
+    assert len(pd.read_csv(tmp_path / "out.csv")) == 40
     assert ids(balancer("methods", "--json", "--built-ins-only")) == set(built_ins().entries)

@@ -11,8 +11,6 @@ Part: TypeAlias = tuple[str, str, str]
 """As PyInstaller lists it: its place in the app, its source, and its type."""
 
 UNUSED_MODULES = [
-    *("dask", "distributed", "fsspec", "hypothesis", "imblearn", "matplotlib", "mypy", "psutil", "pygments"),
-    *("pytest", "_pytest", "readline", "rich", "setuptools", "tkinter", "tornado", "yaml"),
     *(f"pyarrow.{name}" for name in ("flight", "_flight", "substrait", "_substrait", "_pyarrow_cpp_tests")),
     *(f"pyarrow.{name}" for name in ("_azurefs", "_gcsfs", "_hdfs", "_s3fs")),
     *(f"PySide6.{name}" for name in ("QtDBus", "QtNetwork", "QtUiTools")),

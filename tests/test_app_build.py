@@ -4,7 +4,7 @@ import numpy as np
 import PySide6
 import pytest
 
-from installer import document_types, licences
+from resources.app_build import document_types, licences
 from tests.support import ROOT
 
 

@@ -51,7 +51,7 @@ def gather(sources: Iterable[str], folder: Path) -> None:
     if unknown:
         sys.exit(
             f"No licence was found for: {', '.join(sorted(set(unknown)))}. "
-            "Leave it out in installer/trimming.py."
+            "Leave it out in resources/app_build/trimming.py."
         )
     for package in packages:
         for number, licence in enumerate(package.licences, 1):
@@ -68,7 +68,7 @@ def _key(path: Path) -> str:
 
 
 def _is_own(source: Path) -> bool:
-    return source.is_relative_to(_HERE.parent) and "site-packages" not in source.parts
+    return source.is_relative_to(_HERE.parents[1]) and "site-packages" not in source.parts
 
 
 def _of_pip() -> Iterator[tuple[Package, list[Path]]]:

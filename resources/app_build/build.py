@@ -1,4 +1,4 @@
-"""`python -m installer.build`: the app for this system, and on Windows its installer."""
+"""`python -m resources.app_build.build`: the app for this system, and on Windows its installer."""
 
 import os
 import shutil
@@ -15,11 +15,13 @@ from balancer_gui import __version__
 from .document_types import table_endings
 
 HERE = Path(__file__).parent
-SPEC = HERE.parent / "resources" / "balancer.spec"
+SPEC = HERE.parent / "balancer.spec"
 
 
 def main() -> None:
-    parser = ArgumentParser(prog="python -m installer.build", description="Build the app for this system.")
+    parser = ArgumentParser(
+        prog="python -m resources.app_build.build", description="Build the app for this system."
+    )
     parser.add_argument("--into", type=Path, default=Path("dist"), help="the folder for it; dist by default")
     parser.add_argument(
         "--script-only", action="store_true", help="write setup.nsi, but do not run NSIS on it"

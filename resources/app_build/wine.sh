@@ -6,7 +6,7 @@
 #   wine.sh bare WORDS       runs any Windows program in a second prefix, which has no Python
 # Everything is kept in $BALANCER_WINE. Delete that folder to start afresh.
 set -euo pipefail
-cd "$(dirname "$0")/.."
+cd "$(dirname "$0")/../.."
 lab=${BALANCER_WINE:-${XDG_CACHE_HOME:-$HOME/.cache}/balancer-wine}
 export WINEARCH=win64 WINEDEBUG=-all LANG=C.UTF-8
 # No offers to install .NET or Gecko, no entries in Linux's menu, and no debugger that waits after a crash.
@@ -64,7 +64,7 @@ python() {
 
 case ${1:-} in
 build | test | python | bare) ;;
-*) sed -n '2,7s/^# //p' installer/wine.sh >&2 && exit 2 ;;
+*) sed -n '2,7s/^# //p' resources/app_build/wine.sh >&2 && exit 2 ;;
 esac
 for tool in micromamba uv; do
     command -v $tool >/dev/null || { echo "Install $tool first: it fetches the Windows programs." >&2 && exit 1; }
@@ -75,7 +75,7 @@ get_python
 
 case $1 in
 build)
-    python -m installer.build --into dist/windows --script-only
+    python -m resources.app_build.build --into dist/windows --script-only
     makensis -V2 -DTARGET=amd64-unicode dist/windows/work/setup.nsi # This Wine runs no 32-bit program.
     ;;
 test) # docs/building.md says why Wine fails these.
