@@ -21,6 +21,7 @@ from tests.release.pinned import (
     replay,
 )
 from tests.ui.conftest import start  # noqa: F401
+from tests.wheels import plugin_wheel
 
 MANIFEST = read_json(RELEASE / "manifest.json")
 CASES = MANIFEST["cases"]
@@ -107,6 +108,21 @@ def test_the_window_reads_every_setting(own_home, request):
     old = read_json(shutil.copy(WINDOW / "settings.json", own_home / "settings.json"))
     read = request.getfixturevalue("start")().document.preferences.current.model_dump(mode="json")
     assert {key: read[key] for key in old} == old
+
+
+def test_plugins_keep_their_files_and_states_when_another_is_added(
+    balancer, own_home, plugin_folder, tmp_path
+):
+    (off,) = read_json(shutil.copy(WINDOW / "settings.json", own_home / "settings.json"))[
+        "switched_off_plugins"
+    ]
+    (plugin_folder / off).write_text("1 / 0")
+    shutil.copy(PLUGIN, plugin_folder)
+    balancer("plugins", "add", plugin_wheel(tmp_path))
+    listed = {plugin["name"]: plugin for plugin in json.loads(balancer("plugins", "list", "--json").out)}
+    assert [listed[name]["enabled"] for name in (off, PLUGIN.name, "shifts")] == [False, True, True]
+    assert "bayes" in listed[PLUGIN.name]["methods"]
+    assert listed[off]["errors"] == []
 
 
 def test_kept_work_gives_the_result_that_it_gave(own_home, request):

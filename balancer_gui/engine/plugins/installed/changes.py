@@ -53,7 +53,7 @@ class Addition:
         chosen = []
         for position, path in enumerate(paths):
             progress(position / len(paths))
-            chosen.append(_read(path))
+            chosen.append(_read(path, folder))
         chosen.sort(key=_preference)
         files = {file.about.name: file for file in chosen if isinstance(file, PluginFile)}
         wheels = {wheel.package.key: wheel for wheel in chosen if isinstance(wheel, Wheel)}
@@ -167,9 +167,9 @@ def remove_plugin(name: str, folder: Path) -> list[str]:
     raise Refusal.of("unknown_plugin", template, name=name)
 
 
-def _read(path: Path) -> PluginFile | Wheel:
+def _read(path: Path, folder: Path) -> PluginFile | Wheel:
     ending = path.suffix.lower()
-    name = _COPY_NUMBER.sub("", path.stem) + ending
+    name = path.name if (folder / path.name).exists() else _COPY_NUMBER.sub("", path.stem) + ending
     if ending not in _MOST_BYTES or name.startswith("."):
         template = Message("'{name}' is not a plugin. Choose a file that ends in .whl or .py.")
         raise Refusal.of("not_a_plugin", template, name=path.name)
