@@ -26,7 +26,17 @@ from .engine.plugins.options import field_title, options_of
 
 OWN_PACKAGES = ("balancer_gui", "balancer_plugins", "balancer_resources")
 
-_TEMPLATE_POSITIONS = {"Message": 0, "tr": 0, "_": 0, "Refusal": 0, "warn": 0, "plain": 0, "note": 1, "of": 1}
+_TEMPLATE_POSITIONS = {
+    "Message": 0,
+    "tr": 0,
+    "_": 0,
+    "translate": 0,
+    "Refusal": 0,
+    "warn": 0,
+    "plain": 0,
+    "note": 1,
+    "of": 1,
+}
 """For each function that takes a template, this gives the position of that argument."""
 
 
@@ -105,6 +115,7 @@ def _declared_text(declared: type) -> Iterator[str]:
     if issubclass(declared, Method) and hasattr(declared, "id") and not inspect.isabstract(declared):
         yield from docstring_paragraphs(declared)
         yield from (getattr(declared, name, "") for name in ("title", "source", "default_columns_title"))
+        yield ", ".join(declared.also_called)
         for option in options_of(declared):
             labels = (option.title, option.help, option.blank, *option.choice_titles)
             yield from (label.template for label in labels)

@@ -17,9 +17,14 @@ import balancer_resources
 ENGLISH = "en"
 """The templates are written in English, so it needs no catalogue."""
 
-_catalogues = [(Path(balancer_resources.__file__).parent / "locale", "balancer")]
+_OWN_FOLDER = Path(balancer_resources.__file__).parent / "locale"
+_catalogues = [(_OWN_FOLDER, "balancer")]
 _program_language = os.environ.get("BALANCER_LANGUAGE") or ENGLISH
 _temporary_language = ContextVar("language", default="")
+
+
+def available_languages() -> list[str]:
+    return [ENGLISH, *sorted(path.parents[1].name for path in _OWN_FOLDER.glob("*/LC_MESSAGES/balancer.mo"))]
 
 
 def set_language(language: str) -> None:
@@ -30,7 +35,7 @@ def set_language(language: str) -> None:
 
 @contextmanager
 def using_language(language: str) -> Iterator[None]:
-    """Use another language inside this block, on this thread only. Numbers then ignore the locale."""
+    """Use another language inside this block, on this thread only. Numbers then follow that language."""
     token = _temporary_language.set(language)
     try:
         yield

@@ -48,6 +48,10 @@ found = Analysis(
         *collect_data_files("docx", includes=["templates/default.docx", "templates/*.xml"]),
         (str(RESOURCES / "icons"), "balancer_resources/icons"),
         (str(RESOURCES / "examples"), "balancer_resources/examples"),
+        *(
+            (str(path), str(path.parent.relative_to(RESOURCES.parent)))
+            for path in RESOURCES.glob("locale/*/LC_MESSAGES/*.mo")
+        ),
         (str(RESOURCES / "new_plugin"), "balancer_resources/new_plugin"),
         (str(RESOURCES / "report.html"), "balancer_resources"),
         (str(ROOT / "docs" / "*.md"), "balancer_resources/manual"),

@@ -10,9 +10,11 @@ import pytest
 from hypothesis import HealthCheck, configuration, settings
 from threadpoolctl import threadpool_limits
 
+from balancer_gui import languages
 from balancer_gui.cli import main
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ["BALANCER_LANGUAGE"] = "en"  # For the programs that tests start, whatever the system's language.
 if os.name == "nt":  # There, that platform finds no fonts by itself.
     os.environ["QT_QPA_FONTDIR"] = os.environ["WINDIR"] + r"\Fonts"
 # The tests run in a process for each core, so the libraries' own threads would only spin.
@@ -46,6 +48,12 @@ def own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("BALANCER_HOME", str(home))
     monkeypatch.delenv("BALANCER_PLUGINS", raising=False)
     return home
+
+
+@pytest.fixture(autouse=True)
+def in_english(monkeypatch):
+    """A test that changes the language does not pass it on."""
+    monkeypatch.setattr(languages, "_program_language", "en")
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ permissions:
 
 jobs:
   linux:
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     timeout-minutes: 30
     strategy:
       fail-fast: false
@@ -20,7 +20,7 @@ jobs:
         include:
           - { python: "3.11", mode: "" }
           - { python: "3.11", mode: lowest }
-          - { python: "3.14", mode: newest }
+          - { python: "3.15", mode: newest }
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
@@ -51,7 +51,7 @@ jobs:
       matrix:
         include:
           # An app built on Linux runs only on systems as new, so the oldest one is used.
-          - { system: ubuntu-22.04, folder: Balancer, download: Balancer-Linux.tar.xz }
+          - { system: ubuntu-24.04, folder: Balancer, download: Balancer-Linux.tar.xz }
           - { system: windows-latest, folder: Balancer, download: Balancer-Setup.exe }
           - { system: macos-latest, folder: Balancer.app/Contents/MacOS, download: Balancer-macOS.zip }
     steps:

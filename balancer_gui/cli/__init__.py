@@ -8,6 +8,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from importlib import import_module
 
+from ..language_choice import start_in_chosen_language
 from .arguments import parser
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
@@ -31,6 +32,7 @@ def start() -> int:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    start_in_chosen_language()
     flags = _parse(None)
     gc.disable()
     from .exit_status import run_command

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, _ActionsContainer
 from pathlib import Path
 from typing import Any
 
+from ..languages import available_languages
 from ..languages import translate as _
 from ..version import __version__
 
@@ -207,6 +208,12 @@ def _add_run_flags(flags: _Flags) -> None:
         "--report-sections",
         "NAME,...",
         f"{_('include only these sections in the report')}: {', '.join(REPORT_SECTIONS)}",
+    )
+    flags.value(
+        "--report-language",
+        "CODE",
+        f"{_('write the report in this language')}: {', '.join(available_languages())}",
+        choices=available_languages(),
     )
     flags.switch("--evaluate", _("also evaluate the steps, and include the scores in the report"))
     flags.switch("--json", _("print the result as JSON"))

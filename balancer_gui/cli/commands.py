@@ -29,7 +29,7 @@ from ..engine.recipes.spec import RecipeSpec
 from ..engine.result import Result
 from ..engine.splitting.hold_out import TEST_SET_TITLE
 from ..engine.steps.contract import Reach
-from ..languages import ENGLISH, using_language
+from ..languages import ENGLISH, current_language, using_language
 from ..messages import Message, Note, Refusal, tr
 from ..numerics.progress import Progress
 from ..reports.sections import SECTIONS, figure_groups, sections_from
@@ -211,7 +211,8 @@ def run(flags: Namespace) -> None:
                 notes += evaluated.write_predictions(flags, result, dialect, catalogue)
             if flags.report:
                 reporting = progress.part(0.95, 1, Message("Writing the report"))
-                _write_report(flags, result, catalogue, evaluated, reporting)
+                with using_language(flags.report_language or current_language()):
+                    _write_report(flags, result, catalogue, evaluated, reporting)
             if flags.save_recipe:
                 fitted_recipe(result, catalogue).write(flags.save_recipe)
             if flags.save_steps:
@@ -411,11 +412,11 @@ def _check_run(flags: Namespace, recipe: RecipeSpec, export: ExportSettings) -> 
             "{name} works only with a test set or an evaluation. Add --test-share.",
             name=flag,
         )
-    if flags.report_sections is not None:
-        if not flags.report:
-            raise Refusal.of("flag_missing", "--report-sections needs a report. Add --report FILE.")
-        if "models" in sections_from(flags.report_sections) and not flags.evaluate:
-            raise Refusal.of("flag_missing", "The report's section 'models' needs scores. Add --evaluate.")
+    if not flags.report and (flag := given("report_sections", "report_language")):
+        raise Refusal.of("flag_missing", "{name} needs a report. Add --report FILE.", name=flag)
+    chosen = () if flags.report_sections is None else sections_from(flags.report_sections)
+    if "models" in chosen and not flags.evaluate:
+        raise Refusal.of("flag_missing", "The report's section 'models' needs scores. Add --evaluate.")
     if recipe.hold_out and not (export.test_path or export.one_workbook):
         raise Refusal.of(
             "flag_missing",

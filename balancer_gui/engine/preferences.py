@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-import platformdirs
 from pydantic import ConfigDict, Field, field_validator
 
+from ..home import home, settings_path
 from ..messages import Refusal
 from ..tables.settings import FrozenModel, Reading
 from ..tables.writing.atomic_files import atomic_write
@@ -17,11 +17,6 @@ from .plugins.faults import log
 PictureFormat: TypeAlias = Literal["png", "svg", "pdf"]
 NARROWEST_PICTURE = 7
 WIDEST_PICTURE = 40
-
-
-def home() -> Path:
-    named = os.environ.get("BALANCER_HOME")
-    return Path(named) if named else platformdirs.user_config_path("Balancer", appauthor=False)
 
 
 def plugin_folder() -> Path:
@@ -44,11 +39,15 @@ class Preferences(FrozenModel):
     folders: Mapping[str, str] = {}
     """This maps each purpose to the folder that was last used for it."""
     theme: Literal["system", "light", "dark"] = "system"
+    language: str = ""
+    """The default follows the system."""
     layout: Mapping[str, str] = {}
     marker_size: int = Field(default=100, ge=40, le=250)
     marker_opacity: int = Field(default=80, ge=5, le=100)
     """The marker's size and opacity are percentages."""
     report_format: str = "docx"
+    report_language: str = ""
+    """The default follows the window."""
     report_sections_left_out: tuple[str, ...] = ()
     picture_format: PictureFormat = "png"
     picture_width: float = Field(default=16.0, ge=NARROWEST_PICTURE, le=WIDEST_PICTURE)
@@ -62,7 +61,7 @@ class Preferences(FrozenModel):
     @classmethod
     def load(cls) -> "Preferences":
         """Read the settings file. If it is damaged, set it aside and use the defaults."""
-        path = home() / "settings.json"
+        path = settings_path()
         try:
             return cls.model_validate_json(path.read_bytes())
         except OSError:
@@ -78,7 +77,7 @@ class Preferences(FrozenModel):
         text = self.model_dump_json(indent=2, exclude=None if self.code_page else {"code_page"})
         try:
             home().mkdir(parents=True, exist_ok=True)
-            with atomic_write(home() / "settings.json") as file:
+            with atomic_write(settings_path()) as file:
                 file.write(text.encode())
         except (OSError, Refusal):
             log.exception("The settings could not be saved")

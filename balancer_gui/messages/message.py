@@ -25,10 +25,13 @@ from typing import Any, Literal, TypeAlias
 
 from ..languages import ENGLISH, current_language, plural_form, translate
 from .names import in_quotes, shortened
-from .number_format import NumberFormat, current_number_format
+from .number_format import NumberFormat, current_number_format, with_percent_sign_placed
 
 MOST_LISTED = 6
 _AS_DIGITS = ("d", "x", "X")
+_HAVE_DOTLESS_I = ("az", "tr")
+_SMALL_I = str.maketrans("Iİ", "ıi")
+_CAPITAL_I = str.maketrans("i", "İ")
 
 
 class Message:
@@ -191,12 +194,18 @@ class _Filler(Formatter):
             case "q":
                 return in_quotes(shortened(str(value)))
             case "l":
-                return value[0].lower() + value[1:] if value.partition(" ")[0].istitle() else value
+                return self._small(value[0]) + value[1:] if value.partition(" ")[0].istitle() else value
             case "u":
-                return value[:1].upper() + value[1:]
+                return self._capital(value[:1]) + value[1:]
             case "c":
                 return value.removesuffix(".")
         return super().convert_field(value, conversion)
+
+    def _small(self, letter: str) -> str:
+        return letter.translate(_SMALL_I if self.language in _HAVE_DOTLESS_I else {}).lower()
+
+    def _capital(self, letter: str) -> str:
+        return letter.translate(_CAPITAL_I if self.language in _HAVE_DOTLESS_I else {}).upper()
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if format_spec[:1] == "." and format_spec[-1] in "rt":
@@ -207,6 +216,8 @@ class _Filler(Formatter):
         if not _is_number(value):
             return format(value, format_spec)
         text = format(value, format_spec or ("," if isinstance(value, Integral) else ""))
+        if format_spec.endswith("%"):
+            text = with_percent_sign_placed(text, self.language)
         return (
             self.numbers.rewrite(text)
             if self.numbers and format_spec.lstrip("+0123456789") not in _AS_DIGITS

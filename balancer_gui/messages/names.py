@@ -1,7 +1,9 @@
 """Quotes, shortens and searches the analyst's own names, such as those of columns and classes."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 
 
 def in_quotes(name: str) -> str:
@@ -11,10 +13,16 @@ def in_quotes(name: str) -> str:
     return f'"{name}"' if "'" in (name[:1], name[-1:]) else f"'{name}'"
 
 
+def for_searching(text: str) -> str:
+    """Drop letter case and accents, so that 'asiri' finds 'AŞIRI' and 'aşırı'."""
+    letters = unicodedata.normalize("NFD", text.casefold().replace("ı", "i"))
+    return letters if letters.isascii() else "".join(filterfalse(unicodedata.combining, letters))
+
+
 def found_by(search: str, names: Iterable[str]) -> list[str]:
-    """Return the names that hold every word of the search, in any letter case."""
-    words = search.casefold().split()
-    return [name for name in names if all(word in name.casefold() for word in words)]
+    """Return the names that hold every word of the search."""
+    words = for_searching(search).split()
+    return [name for name in names if all(word in for_searching(name) for word in words)]
 
 
 def shortened(text: str, most: int = 60) -> str:

@@ -1,6 +1,6 @@
 """Writes and reads numbers with the decimal mark and the thousands separator of the analyst's locale.
 
-Only the window sets a format. Without one, numbers are as Python writes them, which is what files need.
+Only the window sets a format. Without one, a message's numbers are written as its language writes them.
 """
 
 import math
@@ -9,8 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cache
 
-from ..languages import is_language_overridden
+from ..languages import current_language, is_language_overridden, translate
 
 _PYTHON_NUMBER = re.compile(r"(?P<whole>\d[\d,]*)(?P<rest>\S*)")
 _BEFORE_THOUSANDS = re.compile(r"(?<=\d)(?=(?:\d{3})+$)")
@@ -45,13 +46,32 @@ def set_number_format(number_format: NumberFormat | None) -> None:
     _program_format = number_format
 
 
+def follows_locale() -> bool:
+    """Tell whether text that is made now is for the window, and not for a file or the terminal."""
+    return not (_program_format is None or _is_suspended.get() or is_language_overridden())
+
+
 def current_number_format() -> NumberFormat | None:
-    return None if _is_suspended.get() or is_language_overridden() else _program_format
+    return _program_format if follows_locale() else _customs_of(current_language())[0]
+
+
+def with_percent_sign_placed(number: str, language: str) -> str:
+    """Move the sign of a percentage that Python formatted, if the language puts it first."""
+    return re.sub(r"(\d.*)%$", r"%\1", number) if _customs_of(language)[1] else number
+
+
+@cache
+def _customs_of(language: str) -> tuple[NumberFormat | None, bool]:
+    """Learn from one translated sentence how a language writes numbers, and if its percent sign is first."""
+    sample = translate("Numbers are written like 1,234.5 and percentages like 67%.", language)
+    marks = re.search(r"1(\D?)234(\D)5", sample)
+    number_format = NumberFormat(marks[2], marks[1]) if marks and marks[0] != "1,234.5" else None
+    return number_format, "%67" in sample
 
 
 @contextmanager
 def plain_numbers() -> Iterator[None]:
-    """Ignore the locale inside this block, on this thread only. Use it for text that goes into a file."""
+    """Ignore the locale inside this block, on this thread only. Use it for a report or a figure."""
     token = _is_suspended.set(True)
     try:
         yield

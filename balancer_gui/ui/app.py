@@ -11,6 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
+from ..language_choice import start_in_chosen_language
 from ..messages import Refusal, tr
 from ..version import __version__
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 
 def main() -> None:
+    start_in_chosen_language()
     description = tr("Open Balancer's window.")
     parser = ArgumentParser(prog="balancer-gui", description=description, allow_abbrev=False)
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help=tr("the table or recipe to open"))
@@ -27,7 +29,7 @@ def main() -> None:
     parser.add_argument("--version", action="version", version=f"Balancer {__version__}")
     flags = parser.parse_args()
     try:
-        app, _window = _start(flags.file, flags.built_ins_only)
+        app = _start(flags.file, flags.built_ins_only)
     except Exception as error:
         _show_failure(error)
     from .workers import any_task_running
@@ -40,7 +42,7 @@ def main() -> None:
     os._exit(status)
 
 
-def _start(file: Path | None, built_ins_only: bool) -> tuple["Application", "Window"]:
+def _start(file: Path | None, built_ins_only: bool) -> "Application":
     gc.disable()  # `prepare_for_threads` takes garbage collection over later.
     # Once PySide is loaded, it reads the source of every module that is imported. So these go first.
     for name in ("..tables.reading", "..evaluation.recommendation"):
@@ -49,13 +51,14 @@ def _start(file: Path | None, built_ins_only: bool) -> tuple["Application", "Win
 
     try:
         with importing_qt(*DRAWING_PACKAGES, *X11_PACKAGES):
-            from .application import Application, prepare_for_threads, use_locale
+            from .application import Application, desktop_languages, prepare_for_threads, use_locale
     except Refusal as refusal:
         sys.exit(tr("Balancer cannot open its window. {reason}", reason=refusal.message))
     from .dialogs import error_dialog
     from .theme import icon
     from .window import Window
 
+    start_in_chosen_language(desktop_languages())
     # macOS sends the command line's file again as an event, unless Qt has seen it.
     app = Application(*(sys.argv[1:] if sys.platform == "darwin" else ()))
     use_locale()
@@ -64,10 +67,10 @@ def _start(file: Path | None, built_ins_only: bool) -> tuple["Application", "Win
     app.setWindowIcon(icon("balancer"))
     error_dialog.install_exception_hook()
     prepare_for_threads(app)
-    window = Window(built_ins_only)
-    app.file_opened.connect(window.open)
-    show(window, file)
-    return app, window
+    Window.latest = Window(built_ins_only)
+    app.file_opened.connect(lambda path: Window.latest.open(path))
+    show(Window.latest, file)
+    return app
 
 
 def _show_failure(error: Exception) -> NoReturn:

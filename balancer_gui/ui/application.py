@@ -13,6 +13,7 @@ from pathlib import Path
 
 from PySide6.QtCore import (
     QCollator,
+    QCoreApplication,
     QEvent,
     QLibraryInfo,
     QLocale,
@@ -27,7 +28,8 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from ..languages import current_language
+from ..language_choice import system_languages
+from ..languages import ENGLISH, available_languages, current_language
 from ..messages import tr
 from ..messages.collation import set_collation
 from ..messages.number_format import NumberFormat, set_number_format
@@ -43,7 +45,7 @@ class Application(QApplication):
             QApplication.setDesktopSettingsAware(False)
         with _explain_startup_failure() if sys.platform == "linux" else nullcontext():
             super().__init__([*sys.argv[:1], *qt_flags])
-        self.installTranslator(qt_translator(self))
+        translate_qt()
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file():
@@ -69,12 +71,28 @@ def use_locale(locale: QLocale | None = None) -> None:
     set_collation(collator.compare)
 
 
-def qt_translator(parent: QObject) -> QTranslator:
+def desktop_languages() -> list[str]:
+    """Ask Qt on macOS, where a program that Finder starts has no language in its environment."""
+    return QLocale.system().uiLanguages() if sys.platform == "darwin" else system_languages()
+
+
+def translate_qt() -> None:
     """Load the current language for the text that Qt supplies, such as the Cancel button of a dialog."""
-    translator = QTranslator(parent)
+    app = QCoreApplication.instance()
+    assert app is not None
+    translator = app.findChild(QTranslator) or QTranslator(app)
+    app.removeTranslator(translator)
     folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
-    translator.load(f"qtbase_{current_language()}", folder)
-    return translator
+    if translator.load(f"qtbase_{current_language()}", folder):
+        app.installTranslator(translator)
+
+
+def language_names() -> dict[str, str]:
+    """Return the name that each available language has for itself, by its code."""
+    return {
+        code: "English" if code == ENGLISH else QLocale(code).nativeLanguageName().title()
+        for code in available_languages()
+    }
 
 
 @contextmanager

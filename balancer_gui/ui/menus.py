@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import (
     QAction,
     QActionGroup,
@@ -28,6 +28,7 @@ from .actions.export_actions import ExportActions
 from .actions.open_actions import OpenActions
 from .actions.picture_actions import PictureActions
 from .actions.recipe_actions import RecipeActions
+from .application import language_names
 from .dialogs.manual_dialog import ManualDialog
 from .dialogs.standard_dialogs import message_box
 from .panels.method_menu import KEYWORDS
@@ -59,6 +60,7 @@ def add_menus(
     pictures: PictureActions,
     open_model: Callable[[], None],
     manage_plugins: Callable[[], None],
+    change_language: Callable[[str], None],
     workspace: Callable[[], "Workspace"],
     cancel: Callable[[], None],
 ) -> list[QAction]:
@@ -191,9 +193,11 @@ def add_menus(
         theme.setCheckable(True)
         theme.setChecked(name == document.preferences.current.theme)
         themes.addAction(theme)
+    view.addSeparator()
+    _add_languages(view.addMenu(tr("L&anguage")), document, change_language)
 
     plugins = bar.addMenu(tr("&Plugins"))
-    add(plugins, tr("&Manage plugins…"), lambda: manage_plugins(), table=False)
+    add(plugins, tr("&Manage plugins…"), manage_plugins, table=False)
     add(plugins, tr("&Reload plugins"), document.plugins.reload, table=False)
 
     help_ = bar.addMenu(tr("&Help"))
@@ -218,6 +222,19 @@ def add_menus(
     document.recipe_changed.connect(update_entries)
     update_entries()
     return [command for command in commands if command is not search]
+
+
+def _add_languages(menu: QMenu, document: Document, change: Callable[[str], None]) -> None:
+    def tick_the_choice() -> None:
+        for action in menu.actions():
+            action.setChecked(action.data() == document.preferences.current.language)
+
+    for code, name in {"": tr("Same as the system"), **language_names()}.items():
+        # The change deletes this menu, so it waits until the menu has closed.
+        action = menu.addAction(name, partial(QTimer.singleShot, 0, menu, partial(change, code)))
+        action.setCheckable(True)
+        action.setData(code)
+    menu.aboutToShow.connect(tick_the_choice)
 
 
 def _top_line(menus: QMenuBar, open_table: QAction, undo: QAction, redo: QAction, export: QWidget) -> QWidget:

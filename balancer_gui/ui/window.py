@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
-from PySide6.QtCore import QByteArray, QSize, QTimer
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -22,6 +22,8 @@ from PySide6.QtWidgets import (
 from ..api.scratch_folders import remove_abandoned_scratch_folders
 from ..edits.combining import CombiningStart
 from ..formulas.grammar import parse
+from ..language_choice import first_available
+from ..languages import current_language, set_language
 from ..messages import Message, tr
 from ..numerics.progress import Progress
 from ..tables.settings import ALL_SHEETS
@@ -31,6 +33,7 @@ from .actions.export_actions import ExportActions
 from .actions.open_actions import OpenActions
 from .actions.picture_actions import PictureActions
 from .actions.recipe_actions import RecipeActions
+from .application import desktop_languages, translate_qt
 from .dialogs.standard_dialogs import ask_about_saving, confirm, warn
 from .menus import add_menus
 from .panels.unfinished_bar import UnfinishedBar
@@ -53,6 +56,9 @@ _DAMAGED_SETTINGS = Message(
 
 
 class Window(QMainWindow):
+    latest: ClassVar["Window"]
+    """This keeps the program's window alive. A change of language replaces it."""
+
     def __init__(self, built_ins_only: bool = False) -> None:
         super().__init__()
         document = Document(self, built_ins_only)
@@ -89,7 +95,8 @@ class Window(QMainWindow):
             self.export_actions,
             self.picture_actions,
             lambda: self.model_actions.choose(),
-            self.manage_plugins,
+            lambda: self.manage_plugins(),
+            self.change_language,
             lambda: self.workspace,
             self.status.progress_indicator.cancel,
         )
@@ -161,6 +168,24 @@ class Window(QMainWindow):
         dialog.open()
         if to_add:
             dialog.offer(to_add)
+
+    def change_language(self, choice: str) -> None:
+        """Replace this window by one in another language, with the same table, steps and history."""
+        language = first_available([choice, *desktop_languages()])
+        if language != current_language() and self.writer.worker.busy:
+            self._warn(tr("A file is still being saved. Change the language when that is done."))
+            return
+        self.document.preferences.change(language=choice)
+        if language == current_language():
+            return
+        self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+        self.close_unsaved()
+        self.deleteLater()
+        set_language(language)
+        translate_qt()
+        Window.latest = Window(self.document.plugins.built_ins_only)
+        Window.latest.show()
+        Window.latest.kept_work.take_over(self.document.history)
 
     def open(self, path: Path) -> None:
         """Open a table, a recipe or a model."""

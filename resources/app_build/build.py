@@ -37,7 +37,7 @@ def main() -> None:
     if sys.platform == "win32":
         (work / "setup.nsi").write_text(_setup_script(size), "utf-8")
     if nsis:
-        subprocess.run([nsis, "-V2", work / "setup.nsi"], check=True)
+        subprocess.run([nsis, "-V2", "-INPUTCHARSET", "UTF8", work / "setup.nsi"], check=True)
 
 
 def _bytes_in(folder: Path) -> int:

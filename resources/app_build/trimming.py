@@ -7,6 +7,8 @@ import sys
 from pathlib import Path, PurePath
 from typing import TypeAlias
 
+from balancer_gui.languages import available_languages
+
 Part: TypeAlias = tuple[str, str, str]
 """As PyInstaller lists it: its place in the app, its source, and its type."""
 
@@ -21,7 +23,7 @@ _QT_PLUGINS = re.compile(
     r"|platforminputcontexts/lib(compose|ibus)|platformthemes/libqxdg|wayland-(shell|decoration)"
 )
 _UNUSED_FILES = re.compile(
-    r"^PySide6/(Qt/)?translations/|^pyarrow/(include|includes|src|tests)/|^pyqtgraph/(colors/maps|examples)/"
+    r"^pyarrow/(include|includes|src|tests)/|^pyqtgraph/(colors/maps|examples)/"
     r"|/tests/|\.(lib|a|h|c|cpp|cc|pyi|pyx|pxd|pxi|tp)$"
     r"|direct_url\.json$"  # It names the builder's folder.
 )
@@ -62,6 +64,8 @@ def _is_wanted(part: Part) -> bool:
     place = PurePath(part[0]).as_posix()
     if plugin := re.match(r"PySide6/(Qt/)?plugins/(.*)", place):
         return bool(_QT_PLUGINS.match(plugin[2]))
+    if translation := re.match(r"PySide6/(Qt/)?translations/(.*)", place):
+        return translation[2] in [f"qtbase_{language}.qm" for language in available_languages()]
     return not (_UNUSED_FILES.search(place) or _PART_OF_WINDOWS.search(place))
 
 

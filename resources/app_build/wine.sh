@@ -76,7 +76,7 @@ get_python
 case $1 in
 build)
     python -m resources.app_build.build --into dist/windows --script-only
-    makensis -V2 -DTARGET=amd64-unicode dist/windows/work/setup.nsi # This Wine runs no 32-bit program.
+    makensis -V2 -INPUTCHARSET UTF8 -DTARGET=amd64-unicode dist/windows/work/setup.nsi # This Wine runs no 32-bit program.
     ;;
 test) # docs/building.md says why Wine fails these.
     python -m pytest --deselect tests/view_data/test_overview.py::test_awkward_columns_have_profiles \

@@ -2,6 +2,7 @@ import gc
 import threading
 
 import pytest
+from shiboken6 import isValid
 
 from balancer_gui.ui.window import Window
 from tests.ui.analyst import Analyst, spin, wait_until
@@ -22,6 +23,7 @@ def start(qtbot, monkeypatch):
 
     gc.disable()  # As in the app: a collection on a worker would free Qt objects there.
     yield start_window
+    windows = list(filter(isValid, windows))  # A change of language deletes one.
     for window in windows:
         window.close_unsaved()
     wait_until(lambda: not any(thread.name.startswith("balancer") for thread in threading.enumerate()), 10)

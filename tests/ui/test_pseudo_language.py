@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 
 from balancer_gui import languages
 from balancer_gui.edits.combining import COMBINING_METHODS
-from balancer_gui.ui.application import qt_translator
+from balancer_gui.ui.application import translate_qt
 from tests import pseudo_language
 from tests.pseudo_language import english_words, greek_table
 from tests.ui.analyst import views_of
@@ -145,14 +145,14 @@ class Reader:
 @pytest.fixture
 def reader(qapp, start, monkeypatch, tmp_path):
     monkeypatch.setattr(languages, "_program_language", pseudo_language.install())
-    translator = qt_translator(qapp)
-    qapp.installTranslator(translator)
+    translate_qt()
     reader = Reader(start(), monkeypatch)
     reader.read()
     reader.analyst.window.open(greek_table(tmp_path))
     reader.read()
     yield reader
-    qapp.removeTranslator(translator)
+    languages.set_language("en")
+    translate_qt()
 
 
 def add(analyst, method):

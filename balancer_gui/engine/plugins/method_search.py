@@ -9,18 +9,25 @@ from enum import Enum, IntEnum
 
 from ...api.method import Purpose
 from ...messages import Message, Text, english
+from ...messages.names import for_searching
 from .catalogue import StepEntry
 
 _PURPOSE_WORDS = {
-    Purpose.GROW: "oversample oversampling upsample upsampling balance resample augment minority",
-    Purpose.SHRINK: "undersample undersampling downsample downsampling balance resample majority",
-    Purpose.CLEAN: "undersample undersampling resample noise",
-    Purpose.GROW_AND_CLEAN: "oversample oversampling balance resample hybrid",
-    Purpose.RESIZE: "oversample oversampling undersample undersampling balance resample hybrid",
-    Purpose.SCALE: "normalise normalisation scale scaling scaler rescale",
-    Purpose.RESHAPE: "normalise normalisation transform skew",
-    Purpose.ENCODE: "encode encoding encoder categorical categories",
-    Purpose.REDUCE: "reduce dimensionality reduction",
+    Purpose.GROW: Message(
+        "oversample, oversampling, upsample, upsampling, balance, resample, augment, minority"
+    ),
+    Purpose.SHRINK: Message(
+        "undersample, undersampling, downsample, downsampling, balance, resample, majority"
+    ),
+    Purpose.CLEAN: Message("undersample, undersampling, resample, noise"),
+    Purpose.GROW_AND_CLEAN: Message("oversample, oversampling, balance, resample, hybrid"),
+    Purpose.RESIZE: Message(
+        "oversample, oversampling, undersample, undersampling, balance, resample, hybrid"
+    ),
+    Purpose.SCALE: Message("normalise, normalisation, scale, scaling, scaler, rescale"),
+    Purpose.RESHAPE: Message("normalise, normalisation, transform, skew"),
+    Purpose.ENCODE: Message("encode, encoding, encoder, categorical, categories"),
+    Purpose.REDUCE: Message("reduce, dimensionality, reduction"),
 }
 _SHORTEST_STEM = 4
 
@@ -54,8 +61,14 @@ def section_of(entry: StepEntry) -> Section:
 
 def fit_of_method(search: str, entry: StepEntry) -> Fit:
     purpose = entry.method.purpose
-    purposes: list[Text] = [*_PURPOSE_WORDS.get(purpose, "").split(), Message(purpose.value)]
-    return fit_of(search, [entry.id, entry.title], entry.method.also_called, purposes, entry.summary)
+    purposes: list[Text] = [*_terms_in(_PURPOSE_WORDS.get(purpose, Message(""))), Message(purpose.value)]
+    synonyms = _terms_in(Message(", ".join(entry.method.also_called)))
+    return fit_of(search, [entry.id, entry.title], synonyms, purposes, entry.summary)
+
+
+def _terms_in(listed: Message) -> list[str]:
+    """A translation has the terms that its own readers use, however many they are."""
+    return f"{listed.english}, {listed}".split(", ")
 
 
 def fit_of(
@@ -97,4 +110,4 @@ def _is_alike(typed: str, word: str) -> bool:
 
 def _simplify(text: str) -> str:
     """Simplify a word, so that 'standardize' finds 'standardise', and 'zscore' finds 'z-score'."""
-    return re.sub(r"[\W_]", "", text.casefold()).replace("iz", "is")
+    return re.sub(r"[\W_]", "", for_searching(text)).replace("iz", "is")

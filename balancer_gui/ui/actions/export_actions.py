@@ -22,6 +22,7 @@ from ...engine.output.export import (
 )
 from ...engine.result import Result
 from ...evaluation.final_test import FinalTest
+from ...languages import using_language
 from ...messages import Message, Note, Text, tr
 from ...numerics.progress import Progress
 from ...reports.sections import figure_groups
@@ -99,26 +100,28 @@ class ExportActions:
             dialog = ReportDialog(self._window, self._document.preferences, is_evaluated=bool(evaluation))
             dialog.ask(partial(self._start_report, result))
 
-    def _start_report(self, result: Result, sections: tuple[str, ...], ending: str) -> None:
+    def _start_report(self, result: Result, sections: tuple[str, ...], ending: str, language: str) -> None:
         types = [(REPORT_FORMATS[ending], f"*.{ending}")]
         if path := self._ask("reports", tr("Save a report"), types, f"report.{ending}"):
             # Importing the report's modules would pause the window, so a worker does it first.
             self._writer.enqueue(
                 lambda _progress: import_module("...reports.report", __package__),
                 tr("Drawing the report"),
-                lambda _module: self._compute_report(path, result, sections),
+                lambda _module: self._compute_report(path, result, sections, language),
             )
 
-    def _compute_report(self, path: Path, result: Result, sections: tuple[str, ...]) -> None:
+    def _compute_report(self, path: Path, result: Result, sections: tuple[str, ...], language: str) -> None:
         from ..report_pictures import report_contents
 
         view = self._workspace().scatter.settings
-        work = partial(report_contents, result, view, wanted=figure_groups(sections))
-        finish = partial(self._finish_report, path, result, sections)
+        work = partial(
+            using_language(language)(report_contents), result, view, wanted=figure_groups(sections)
+        )
+        finish = partial(self._finish_report, path, result, sections, language)
         self._writer.enqueue(work, tr("Drawing the report"), finish)
 
     def _finish_report(
-        self, path: Path, result: Result, sections: tuple[str, ...], contents: "ReportContents"
+        self, path: Path, result: Result, sections: tuple[str, ...], language: str, contents: "ReportContents"
     ) -> None:
         from ...reports.report import Report
         from ..report_file import write_report
@@ -129,13 +132,16 @@ class ExportActions:
         catalogue = self._document.plugins.catalogue
         sources = self._document.sources
 
+        @using_language(language)
         def work(progress: Progress) -> None:
             report = Report(result, catalogue, evaluation, test, drawing.encoded(), sections)
             write_report(path, report, sources, progress)
 
         def draw_next(_nothing: None = None) -> None:
             # An empty task between the steps lets the window respond, and lets Cancel stop the drawing.
-            if drawing.advance():
+            with using_language(language):
+                is_drawing = drawing.advance()
+            if is_drawing:
                 self._writer.enqueue(lambda _progress: None, tr("Drawing the report"), draw_next)
             else:
                 self._writer.write(path, work, tr("Saved the report to {name}.", name=path.name))

@@ -13,7 +13,7 @@ from types import TracebackType
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from ...engine.plugins.faults import log
-from ...engine.preferences import home
+from ...home import home
 from ...messages import tr
 from ...version import __version__
 from .standard_dialogs import message_box

@@ -11,6 +11,7 @@ from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...engine.stages.stage import Stage
 from ...messages import Message, number_text, tr
+from ...messages.names import for_searching
 from ..grids import Index, NamesModel, set_up_grid
 from ..searching import MIN_ITEMS_FOR_SEARCH, SearchBox
 from ..theme import colours
@@ -232,13 +233,13 @@ class MappingEditor(Editor):
         if self._outdated:
             return
         mapping = self._model.mapping
-        wanted = self.search.text().casefold()
+        wanted = for_searching(self.search.text())
         names = list(dict.fromkeys([*mapping, *self._columns, *self._labels.counts]))
         self.search.setVisible(len(names) >= MIN_ITEMS_FOR_SEARCH or bool(wanted))
         self.table.setVisible(bool(names) or self._model.has_typed_keys)
         self.table.fit_height(4 if self._model.has_typed_keys else len(names))
         if wanted:
-            names = [name for name in names if wanted in f"{name}\n{mapping.get(name, '')}".casefold()]
+            names = [name for name in names if wanted in for_searching(f"{name}\n{mapping.get(name, '')}")]
         self._model.fill(names, self._labels.counts)
         self._show_hint()
 

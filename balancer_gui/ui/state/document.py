@@ -186,6 +186,10 @@ class Document(QObject):
         self.history.add(entry if entry.recipe == recipe else replace(entry, pending=recipe))
         self._run()
 
+    def continue_from(self, history: History) -> None:
+        self.history = history
+        self._run()
+
     def edit(
         self,
         recipe: RecipeSpec,

@@ -24,6 +24,7 @@ from ...tables.reading.table_input import TableInput
 from ..widgets import single_shot_timer
 from ..workers import Worker
 from .document import Document
+from .history import History
 from .work_store import Work, WorkStore, delete_file
 
 _MOST_OFFERED = 3
@@ -165,6 +166,13 @@ class KeptWork(QObject):
         if work.file is not None:
             self._adopted[work.table_input.key] = work
         self._document.open(work.table_input, work.recipe, work.link(), work.tables)
+
+    def take_over(self, history: History) -> None:
+        """Go on with the work of a window that has just closed."""
+        if history.present is not None:
+            if work := self.latest_work(history.present.table_input):
+                self._adopted[work.table_input.key] = work
+            self._document.continue_from(history)
 
     def recover(self, crash: Crash) -> Work | None:
         """Return the work that was on show at the crash, and keep it with the plugins' steps switched off."""

@@ -15,9 +15,9 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile
 
 from ...engine.plugins.faults import log
-from ...engine.preferences import home
 from ...engine.recipes.recipe_file import SavedRecipe
 from ...engine.recipes.spec import RecipeSpec
+from ...home import home
 from ...messages import Refusal
 from ...tables.reading.table_input import TableInput
 from ...tables.settings import Reading
