@@ -45,7 +45,7 @@ def extract(modules: Sequence[str] = OWN_PACKAGES) -> Catalog:
     for module in modules:
         for path, name in _files_of(module):
             for line, template in _templates_in_file(path, name):
-                if re.search(r"[A-Za-z]", re.sub(r"\{[^{}|]*\}", "", template)):
+                if re.search(r"[A-Za-z&%]", re.sub(r"\{[^{}|]*\}", "", template)):
                     message = catalog.add(template, locations=[(name, line)])
                     message.flags.clear()  # Babel would take "5% of" for a format, and check it as one.
     return catalog

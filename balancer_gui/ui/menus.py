@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from ..edits.combining import CombiningStart
-from ..messages import Message, Text, tr
+from ..messages import Message, Text, english, tr
 from ..version import __version__
 from .actions.export_actions import ExportActions
 from .actions.open_actions import OpenActions
@@ -86,7 +86,7 @@ def add_menus(
         bindings = QKeySequence.keyBindings(keys) if isinstance(keys, _Key) else [QKeySequence(keys)]
         action.setShortcuts(bindings)
         action.triggered.connect(lambda: run())
-        action.setProperty(KEYWORDS, str(also))
+        action.setProperty(KEYWORDS, f"{english(also)},{also}")
         commands.append(action)
         if table:
             need_a_table.append(action)
@@ -94,7 +94,7 @@ def add_menus(
 
     file = bar.addMenu(tr("&File"))
     open_table = add(
-        file, tr("&Open…"), tables.choose_file, _Key.Open, table=False, also=tr("import, load, file")
+        file, tr("&Open…"), tables.choose_file, _Key.Open, table=False, also=Message("import, load, file")
     )
     recent = file.addMenu(tr("Open &recent"))
     recent.aboutToShow.connect(lambda: _list_recent(recent, document, tables))
@@ -102,22 +102,25 @@ def add_menus(
     for example in EXAMPLES:
         add(example_menu, example.title, partial(tables.open_example, example), table=False)
     add(
-        file, tr("Add ro&ws from other files…"), tables.add_rows, also=tr("stack, append, union, concatenate")
+        file,
+        tr("Add ro&ws from other files…"),
+        tables.add_rows,
+        also=Message("stack, append, union, concatenate"),
     )
     add(
         file,
         tr("A&dd columns from another table…"),
         lambda: document.combining_requested.emit(CombiningStart()),
-        also=tr("join, merge, VLOOKUP, summarise, aggregate"),
+        also=Message("join, merge, VLOOKUP, summarise, aggregate"),
     )
     add(
         file,
         tr("&Import settings…"),
         tables.change_settings,
         "Ctrl+I",
-        also=tr("separator, delimiter, encoding, header"),
+        also=Message("separator, delimiter, encoding, header"),
     )
-    add(file, tr("Re&load the file"), tables.reload, "F5", also=tr("refresh"))
+    add(file, tr("Re&load the file"), tables.reload, "F5", also=Message("refresh"))
     file.addSeparator()
     add(file, tr("Open a re&cipe…"), recipes.choose, "Ctrl+Shift+O", table=False)
     add(file, tr("&Save the recipe"), recipes.save, _Key.Save)
@@ -125,17 +128,28 @@ def add_menus(
     add(file, tr("S&hare the steps…"), partial(document.with_result, recipes.share_steps))
     add(file, tr("&Apply to another file…"), recipes.ask_to_apply, table=False)
     file.addSeparator()
-    add(file, tr("Score &new rows…"), lambda: workspace().score_new_rows(), also=tr("predict, train a model"))
-    add(file, tr("Open a &model…"), open_model, table=False, also=tr("predict, score"))
+    add(
+        file,
+        tr("Score &new rows…"),
+        lambda: workspace().score_new_rows(),
+        also=Message("predict, train a model"),
+    )
+    add(file, tr("Open a &model…"), open_model, table=False, also=Message("predict, score"))
     file.addSeparator()
-    add(file, tr("&Export…"), exports.export_table, "Ctrl+E", also=tr("save the table, download, CSV, Excel"))
-    add(file, tr("Save the &plot…"), pictures.save, also=tr("picture, image, figure, chart, PNG, SVG"))
+    add(
+        file,
+        tr("&Export…"),
+        exports.export_table,
+        "Ctrl+E",
+        also=Message("save the table, download, CSV, Excel"),
+    )
+    add(file, tr("Save the &plot…"), pictures.save, also=Message("picture, image, figure, chart, PNG, SVG"))
     add(
         file,
         tr("Save a repor&t…"),
         partial(document.with_result, exports.save_report),
         "Ctrl+R",
-        also=tr("PDF, HTML, print"),
+        also=Message("PDF, HTML, print"),
     )
     file.addSeparator()
     add(file, tr("&Quit"), window.close, "Ctrl+Q", table=False)
@@ -146,7 +160,7 @@ def add_menus(
     edit.addSeparator()
     search = add(edit, tr("&Find a step or command…"), lambda: workspace().recipe.offer_methods(), "Ctrl+K")
     add(edit, tr("Make it &model-ready"), document.make_model_ready)
-    add(edit, tr("&Start over"), document.start_over, also=tr("reset, clear"))
+    add(edit, tr("&Start over"), document.start_over, also=Message("reset, clear"))
     add(edit, tr("Cancel the running &task"), cancel, "Ctrl+.", table=False)
     edit.addSeparator()
     add(edit, tr("&Copy the table"), partial(document.with_result, exports.copy_table), "Ctrl+Shift+C")
@@ -165,25 +179,30 @@ def add_menus(
         workspace().distributions.show_chart(chart)
         workspace().show_view(workspace().distributions)
 
-    add(view, tr("Class &rate"), partial(show_chart, "rates"), also=tr("crosstab, rate by group, bar chart"))
-    add(view, tr("&Box plots"), partial(show_chart, "boxes"), also=tr("boxplot, quartiles, whiskers"))
+    add(
+        view,
+        tr("Class &rate"),
+        partial(show_chart, "rates"),
+        also=Message("crosstab, rate by group, bar chart"),
+    )
+    add(view, tr("&Box plots"), partial(show_chart, "boxes"), also=Message("boxplot, quartiles, whiskers"))
     add(
         view,
         tr("C&orrelation"),
         partial(show_chart, "correlations"),
-        also=tr("correlation matrix, heat map"),
+        also=Message("correlation matrix, heat map"),
     )
     add(
         view,
         tr("D&escriptive statistics"),
         lambda: workspace().show_descriptives(),
-        also=tr("describe, mean, SD, frequencies, skewness"),
+        also=Message("describe, mean, SD, frequencies, skewness"),
     )
     add(
         view,
         tr("Row &flow"),
         lambda: workspace().show_row_flow(),
-        also=tr("flow chart, sample size, excluded"),
+        also=Message("flow chart, sample size, excluded"),
     )
     view.addSeparator()
     themes = QActionGroup(view)
@@ -201,7 +220,14 @@ def add_menus(
     add(plugins, tr("&Reload plugins"), document.plugins.reload, table=False)
 
     help_ = bar.addMenu(tr("&Help"))
-    add(help_, tr("&Manual"), lambda: ManualDialog(window).show(), "F1", table=False, also=tr("help, guide"))
+    add(
+        help_,
+        tr("&Manual"),
+        lambda: ManualDialog(window).show(),
+        "F1",
+        table=False,
+        also=Message("help, guide"),
+    )
     help_.addAction(tr("&About Balancer"), partial(_show_about, window))
 
     export_button = button(tr("Export…"), exports.export_table, primary=True)
