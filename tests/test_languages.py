@@ -141,7 +141,8 @@ def test_the_search_knows_turkish_and_english_names(search, method):
 
 @pytest.mark.slow
 def test_recipes_models_and_exports_are_the_same_in_every_language(command, tmp_path, monkeypatch):
-    steps = "--target left --step date_parts --step fill_missing --step smote --step binning column=spent"
+    steps = "--target left --step compute name=year formula=YEAR([joined]) --step fill_missing"
+    steps += " --step smote --step binning column=spent"
     made = {}
     for language in available_languages():
         (folder := tmp_path / language).mkdir()

@@ -60,10 +60,13 @@ def with_percent_sign_placed(number: str, language: str) -> str:
     return re.sub(r"(\d.*)%$", r"%\1", number) if _customs_of(language)[1] else number
 
 
-@cache
 def _customs_of(language: str) -> tuple[NumberFormat | None, bool]:
     """Learn from one translated sentence how a language writes numbers, and if its percent sign is first."""
-    sample = translate("Numbers are written like 1,234.5 and percentages like 67%.", language)
+    return _customs_in(translate("Numbers are written like 1,234.5 and percentages like 67%.", language))
+
+
+@cache
+def _customs_in(sample: str) -> tuple[NumberFormat | None, bool]:
     marks = re.search(r"1(\D?)234(\D)5", sample)
     number_format = NumberFormat(marks[2], marks[1]) if marks and marks[0] != "1,234.5" else None
     return number_format, "%67" in sample

@@ -59,7 +59,8 @@ def test_a_report_depends_on_its_own_language_and_not_on_the_windows(start, tmp_
     for window_language in ("en", "tr"):
         languages.set_language(window_language)
         analyst = start()
-        analyst.open(GYM)
+        analyst.window.open(GYM)
+        analyst.settle(fully=True)
         if not analyst.result.recipe.steps:
             analyst.add("smote")
             analyst.add("min_max")
