@@ -30,7 +30,7 @@ from ..engine.result import Result
 from ..engine.splitting.hold_out import TEST_SET_TITLE
 from ..engine.steps.contract import Reach
 from ..languages import ENGLISH, using_language
-from ..messages import Message, Note, Refusal, tr
+from ..messages import Message, Note, Refusal, number_text, tr
 from ..numerics.progress import Progress
 from ..reports.sections import SECTIONS, figure_groups, sections_from
 from ..tables.writing import Dialect, write_files
@@ -143,12 +143,17 @@ def inspect(flags: Namespace) -> None:
     print()
     header = [tr("column"), tr("type"), tr("role"), tr("missing values"), tr("variable label")]
     shown = [
-        column | {"role": tr("not used")} if column["role"] == "carried" else column for column in columns
+        fields
+        | {"missing": number_text(column.base.missing)}
+        | ({"role": tr("not used")} if column.role == "carried" else {})
+        for fields, column in zip(columns, table.columns.values(), strict=True)
     ]
     print_table([header[: len(columns[0])], *(list(column.values()) for column in shown)])
     if classes:
         print()
-        print_table([(tr("class"), tr("rows")), *((name, f"{count:,}") for name, count in classes.items())])
+        print_table(
+            [(tr("class"), tr("rows")), *((name, number_text(count)) for name, count in classes.items())]
+        )
     if guards.question:
         print_paragraph(guards.question)
     print_notes(notes)

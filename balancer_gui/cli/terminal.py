@@ -54,7 +54,8 @@ def progress_bar() -> Iterator[Progress]:
         return
     from tqdm import tqdm
 
-    layout = "{desc} {percentage:3.0f}%|{bar}| " + tr("{time} left", time="{remaining}")
+    done = tr("{percent}%", percent="{percentage:3.0f}")
+    layout = "{desc} " + done + "|{bar}| " + tr("{time} left", time="{remaining}")
     with tqdm(total=1.0, leave=False, delay=0.3, miniters=0, bar_format=layout) as bar:
 
         def report(share: float, label: Text) -> None:

@@ -18,12 +18,12 @@ from ..engine.plugins.catalogue import Catalogue
 from ..engine.recipes.spec import RecipeSpec, Step
 from ..engine.result import Outcome, Result
 from ..engine.runner import Runner
-from ..engine.stages.lookup import cell_texts
 from ..engine.stages.preparer_input import column_in
 from ..engine.stages.schema import StageColumn
+from ..engine.stages.shown_cells import shown_cells
 from ..engine.stages.stage import Stage
 from ..engine.step_remedies import notes_with_remedies
-from ..messages import Message, Note
+from ..messages import Message, Note, Text
 from ..numerics import arrow
 from ..numerics.cell_text import as_text
 from ..numerics.progress import Progress
@@ -67,7 +67,7 @@ class KeyGuess:
 
 @dataclass(frozen=True)
 class Trial:
-    rows: list[list[str]]
+    rows: list[list[Text]]
     """These are the header and the first rows of the key and the new columns. A failed step has none."""
     notes: list[Note]
     """Their remedies edit the recipe that was tried."""
@@ -168,14 +168,17 @@ def try_step(
     return Trial([] if outcomes[0].refusal else _first_rows(outcomes[0], recipe.steps[0]), notes)
 
 
-def _first_rows(outcome: Outcome, step: Step) -> list[list[str]]:
+def _first_rows(outcome: Outcome, step: Step) -> list[list[Text]]:
     """Show the last rows of a history, since its first ones have no earlier rows."""
     after = outcome.after
     key: Any = step.options["key"]
     names = [*key, *(name for name in after.columns if name not in outcome.before.columns)][:30]
     start = max(len(after.real) - _SHOWN_ROWS, 0) if step.method == "history" else 0
     rows = after.real.take(np.arange(start, min(start + _SHOWN_ROWS, len(after.real))))
-    cells = [cell_texts(pa.chunked_array([column_in(after, rows, name).cells])) for name in names]
+    cells = [
+        shown_cells(column_in(after, rows, column.name).cells, column.kind, column.base.date_order)
+        for column in (after.columns[name] for name in names)
+    ]
     return [names, *map(list, zip(*cells, strict=True))]
 
 

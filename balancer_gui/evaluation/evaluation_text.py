@@ -43,9 +43,11 @@ def _rounded_count(count: float) -> float:
     return round(count) if count >= 9.95 else float(f"{count:.2g}")
 
 
-def raw_threshold_text(threshold: Threshold) -> str:
+def raw_threshold_text(threshold: Threshold) -> Message:
     """Format the raw threshold, rounded down: many rows may have just that value, and must be flagged."""
-    return f"{float(Context(prec=3, rounding=ROUND_DOWN).create_decimal(repr(threshold.raw_value))):g}"
+    return number_text(
+        float(Context(prec=3, rounding=ROUND_DOWN).create_decimal(repr(threshold.raw_value))), "g"
+    )
 
 
 def false_alarms(cost: float) -> Message:

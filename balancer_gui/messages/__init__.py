@@ -9,7 +9,7 @@ from .message import MOST_LISTED, Message, ShortList, Text, english, number_text
 from .names import found_by, in_quotes, shortened, shortened_apart
 from .notes import PLAIN, Level, Note, Remedy, Tally, as_note, merged
 from .number_format import localised, plain_numbers, read_number
-from .phrases import counted, listed, quoted
+from .phrases import counted, date_text, listed, quoted
 from .refusals import Refusal, UnknownColumns
 from .shell_quoting import command_line
 from .tracebacks import place_of
@@ -30,6 +30,7 @@ __all__ = [
     "as_note",
     "command_line",
     "counted",
+    "date_text",
     "english",
     "found_by",
     "in_quotes",

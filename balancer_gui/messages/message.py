@@ -19,11 +19,13 @@ In the window, numbers have the locale's decimal mark and thousands separator. `
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import date
 from numbers import Integral, Real
 from string import Formatter
 from typing import Any, Literal, TypeAlias
 
 from ..languages import ENGLISH, current_language, plural_form, translate
+from .date_format import IsoDate, localised_date
 from .names import in_quotes, shortened
 from .number_format import NumberFormat, current_number_format
 
@@ -204,6 +206,8 @@ class _Filler(Formatter):
             if format_spec[-1] == "t":
                 return shortened(str(value), size)
             format_spec = ",.0f" if 10**size - 0.5 <= abs(value) < 1e15 else f".{size}g"
+        if isinstance(value, date | IsoDate) and self.numbers and not format_spec:
+            return localised_date(value)
         if not _is_number(value):
             return format(value, format_spec)
         text = format(value, format_spec or ("," if isinstance(value, Integral) else ""))

@@ -1,8 +1,10 @@
 """Stores a message as plain data, its English template and values, so it can be shown in any language."""
 
+from datetime import date
 from numbers import Integral, Real
 from typing import Any
 
+from .date_format import IsoDate
 from .message import Message, QuotedList, ShortList, Text, _Joined
 
 
@@ -34,6 +36,8 @@ def _to_json(value: Any) -> Any:
             }
         case list() | tuple():
             return [_to_json(item) for item in value]
+        case date() | IsoDate():
+            return {"date": str(value)}
         case None | bool():
             return value
         case Integral():
@@ -51,6 +55,8 @@ def _from_json(saved: Any) -> Any:
             return _Joined(tuple(map(text_from_json, parts)), separator)
         case {"first": list(first), "total": int(total), "conjunction": conjunction, "quoted": quoted}:
             return (QuotedList if quoted else ShortList)(_from_json(first), total, conjunction)
+        case {"date": str(iso)}:
+            return IsoDate(iso)
         case dict():
             raise ValueError("this is not a stored value")
         case list():

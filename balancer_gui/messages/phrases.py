@@ -1,8 +1,9 @@
-"""Formats counts and lists in English, for plugins that write their messages as plain strings."""
+"""Formats bare dates, and English counts and lists for plugins that write messages as plain strings."""
 
 from collections.abc import Iterable, Sequence
 from typing import SupportsInt
 
+from .date_format import IsoDate
 from .message import Message, ShortList
 
 
@@ -19,3 +20,8 @@ def listed(items: Sequence[str], most: int = 6, total: int = 0) -> str:
 def quoted(names: Iterable[str], most: int = 6) -> str:
     """As `listed`, with each name in quotes."""
     return Message("{names!q}", names=ShortList.of(list(names), most)).english
+
+
+def date_text(iso: str) -> Message:
+    """Return a bare date in ISO form as a message. It may have a time, or be a month such as "2024-03"."""
+    return Message("{date}", date=IsoDate(iso))

@@ -12,7 +12,7 @@ from ..engine.result import Result
 from ..evaluation.evaluate import Evaluation
 from ..evaluation.evaluation_text import false_alarms, percent
 from ..evaluation.final_test import FinalTest
-from ..messages import Message, Note, in_quotes, tr
+from ..messages import Message, Note, in_quotes, number_text, tr
 from ..tables.columns.names import FILE_COLUMN
 from ..version import __version__
 from .citations import Citations
@@ -177,7 +177,7 @@ def _test_set(result: Result) -> Iterator[str]:
         template = Message("The last {share} of the file was set aside as a test set of {rows}.")
     yield tr(
         template,
-        share=f"{100 * hold_out.share:.12g}%",
+        share=Message("{percent}%", percent=number_text(100 * hold_out.share, ".12g")),
         start=str(hold_out.start),
         rows=rows_by_class(first, len(first.test), first.test.class_counts(len(first.class_names))),
         order=rule.order and variable(first, rule.order.name),

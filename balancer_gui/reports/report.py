@@ -18,7 +18,7 @@ from ..evaluation.evaluate import Evaluation
 from ..evaluation.final_test import FinalTest
 from ..evaluation.verdict import verdict_on
 from ..languages import current_language
-from ..messages import Message, Note, ShortList, Text, tr
+from ..messages import Message, Note, ShortList, Text, number_text, tr
 from ..numerics.progress import SILENT, Progress
 from ..tables.settings import KIND_NAMES, ROLE_NAMES
 from ..version import __version__
@@ -303,7 +303,7 @@ def _columns(result: Result) -> list[list[str]]:
     table = [[tr("Column"), tr("Type"), tr("Role"), tr("Missing values")]]
     for column in result.opened.columns.values():
         kind_and_role = str(KIND_NAMES[column.shown_kind]), str(ROLE_NAMES[column.role])
-        table.append([column.title, *kind_and_role, f"{column.base.missing:,}"])
+        table.append([column.title, *kind_and_role, number_text(column.base.missing)])
     return table
 
 
@@ -314,7 +314,7 @@ def _steps(result: Result, catalogue: Catalogue) -> list[list[str]]:
         template = Message("{number}. {title}" if step.enabled else "{number}. {title} (switched off)")
         title = tr(template, number=number, title=outcome.title)
         columns = tr("{columns}", columns=ShortList.of(outcome.fitted.columns, most=30))
-        rows.append([title, _options(step), columns, f"{len(outcome.after):,}"])
+        rows.append([title, _options(step), columns, number_text(len(outcome.after))])
     return [[tr("Step"), tr("Options"), tr("Columns"), tr("Rows after the step")], *rows] if rows else []
 
 
@@ -339,5 +339,7 @@ def _classes(result: Result) -> list[list[str]]:
         (tr("Added rows"), last.counts - last.real_counts),
         (tr("Exported rows"), last.counts),
     ]
-    rows = [[name, *(f"{sizes[at]:,}" for _, sizes in columns)] for at, name in enumerate(last.class_names)]
+    rows = [
+        [name, *(number_text(sizes[at]) for _, sizes in columns)] for at, name in enumerate(last.class_names)
+    ]
     return [[tr("Class"), *(title for title, _ in columns)], *rows]

@@ -13,7 +13,7 @@ from ..engine.plugins.options import Option
 from ..engine.result import Outcome
 from ..engine.stages.stage import Stage
 from ..engine.steps.contract import Reach
-from ..messages import Message, Refusal, ShortList, in_quotes, tr
+from ..messages import Message, Refusal, ShortList, in_quotes, number_text, tr
 from ..numerics.arrays import Ints
 from .citations import Citations
 
@@ -208,7 +208,7 @@ def _option_value(option: Option, value: Any) -> str:
     if isinstance(value, list):
         return tr("{items!q}", items=value)
     if isinstance(value, float):
-        return f"{value:.15g}"
+        return str(number_text(value, ".15g"))
     if value in option.choices:
         title = option.choice_titles[option.choices.index(value)]
         return str(title) if "-" in title.english.partition(" ")[0] else tr("{title!l}", title=title)
@@ -223,7 +223,8 @@ def _wanted_sizes(option: Option, value: Any) -> str:
     if option.type == "sizes":
         return tr("the mean class size" if value == "mean" else "{n:# row|# rows} per class", n=value)
     if isinstance(value, str):
-        return tr("{share} of the size of each class", share=value)
+        share = Message("{percent}%", percent=number_text(float(value.removesuffix("%")), ".15g"))
+        return tr("{share} of the size of each class", share=share)
     return tr("equal class sizes" if value == 1 else "{n:g} times the size of the largest class", n=value)
 
 

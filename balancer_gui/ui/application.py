@@ -30,6 +30,7 @@ from PySide6.QtWidgets import QApplication
 from ..languages import current_language
 from ..messages import tr
 from ..messages.collation import set_collation
+from ..messages.date_format import set_date_pattern
 from ..messages.number_format import NumberFormat, set_number_format
 from .system_libraries import X11_PACKAGES, how_to_install
 
@@ -53,7 +54,7 @@ class Application(QApplication):
 
 
 def use_locale(locale: QLocale | None = None) -> None:
-    """Format numbers and sort text by this locale, or by the system's. Call it on the GUI thread."""
+    """Format numbers and dates and sort text by this locale, or the system's. Call it on the GUI thread."""
     locale = locale or QLocale.system()
     decimal = locale.decimalPoint()
     thousands = locale.groupSeparator()
@@ -62,6 +63,7 @@ def use_locale(locale: QLocale | None = None) -> None:
         decimal = "."
         thousands = ","
     set_number_format(NumberFormat(decimal, "" if thousands == decimal else thousands))
+    set_date_pattern(None if locale.name() == "C" else locale.dateFormat(QLocale.FormatType.ShortFormat))
     alphabet = locale.collation()
     # The C locale sorts by character code, which puts every accented letter after z.
     collator = QCollator(QLocale("en_US") if alphabet.language() == QLocale.Language.C else alphabet)

@@ -11,6 +11,7 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QApplication
 
 from ..messages import Text
+from ..messages.date_format import iso_dates
 from ..messages.number_format import read_number
 from ..numerics import arrow
 from ..tables.writing.delimited_writer import escape_formulas
@@ -28,7 +29,8 @@ def copy_cell(text: Text) -> None:
 
 def copy_cells(rows: Sequence[Sequence[Text]], has_header: bool = False) -> None:
     """Copy the rows, escaped so that a spreadsheet will not run a cell as a formula."""
-    plain = [[" ".join(str(cell).splitlines()) for cell in cells] for cells in rows]
+    with iso_dates():
+        plain = [[" ".join(str(cell).splitlines()) for cell in cells] for cells in rows]
     escaped = iter(
         escape_formulas(pa.array([cell for cells in plain for cell in cells], arrow.TEXT)).to_pylist()
     )

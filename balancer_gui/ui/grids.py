@@ -97,7 +97,8 @@ class ReadOnlyTable(QTableWidget):
     def copy_selection(self) -> None:
         """Copy the selected cells, or else the current one. Whole rows come with the header."""
         indexes = self.selectedIndexes() or [self.currentIndex()]
-        texts = {(index.row(), index.column()): index.data() or "" for index in indexes if index.isValid()}
+        places = [(index.row(), index.column()) for index in indexes if index.isValid()]
+        texts = {(row, column): self._cell(row, column) for row, column in places}
         rows = sorted({row for row, _ in texts})
         columns = sorted({column for _, column in texts})
         copied = [[texts.get((row, column), "") for column in columns] for row in rows]
@@ -105,6 +106,10 @@ class ReadOnlyTable(QTableWidget):
             copied.insert(0, [str(title) for title in self._rows[0]])
         if copied:
             copy_cells(copied, has_header)
+
+    def _cell(self, row: int, column: int) -> Text:
+        cells = self._rows[row + 1]
+        return cells[column] if column < len(cells) else ""
 
     def copy_all(self) -> None:
         copy_cells(

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QDateEdit,
     QDialog,
+    QDoubleSpinBox,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -24,6 +25,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QSpinBox,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -31,6 +33,7 @@ from PySide6.QtWidgets import (
 )
 
 from ..messages import Text, tr
+from ..messages.date_format import current_date_pattern
 from .theme import fading_icon, icon
 
 STRETCH = None
@@ -106,12 +109,18 @@ def tool_button(picture: str, name: Text, clicked: Callable[[], object] | None =
 
 
 def day_box(name: Text) -> QDateEdit:
-    """Return a box for a date, written with the year first so that no locale can misread it."""
     box = named(QDateEdit(), name)
     box.setCalendarPopup(True)
     box.setKeyboardTracking(False)
-    box.setDisplayFormat("yyyy-MM-dd")
+    box.setDisplayFormat(current_date_pattern())
     return box
+
+
+def show_percent_sign(box: QSpinBox | QDoubleSpinBox) -> None:
+    """Put the sign where the language has it. Turkish writes it before the number."""
+    before, _, after = tr("{percent}%", percent="#").partition("#")
+    box.setPrefix(before)
+    box.setSuffix(after)
 
 
 def show_day(box: QDateEdit, day: date) -> None:

@@ -8,7 +8,7 @@ from itertools import chain, count, pairwise
 
 import numpy as np
 
-from ..messages import Message, Text, number_text
+from ..messages import Message, Text, date_text, number_text
 from ..numerics.arrays import MISSING_CODE, Floats, Ints
 from ..numerics.statistics import finite_values
 
@@ -59,7 +59,7 @@ def date_bands(months: Floats) -> Bands:
 def _period_name(first_month: int, months: int) -> Text:
     year, month = divmod(first_month, 12)
     if months == 1:
-        return f"{year}-{month + 1:02}"
+        return date_text(f"{year}-{month + 1:02}")
     if months == 3:
         return Message("{year:d} Q{quarter}", year=year, quarter=month // 3 + 1)
     if months == 12:

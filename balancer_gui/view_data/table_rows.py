@@ -13,6 +13,7 @@ from ..engine.output.columns import exported_columns
 from ..engine.stages.cell_values import column_of, mixed_block_cells
 from ..engine.stages.lookup import ORIGINS, cell_texts, gather, origin_codes, part_codes, row_numbers
 from ..engine.stages.schema import StageColumn
+from ..engine.stages.shown_cells import shown_cells
 from ..engine.stages.stage import PARTS, Part, Stage
 from ..messages import Message, Note, Refusal, ShortList, Text, localised, number_text
 from ..messages.number_format import are_years
@@ -57,8 +58,11 @@ class RowListing:
         if position == 1:
             return list(map(self._origin, ids, origin_codes(stage, ids), part_codes(stage, ids)))
         name = self.names[position - len(LEADING_HEADERS)]
-        texts = cell_texts(mixed_block_cells(stage, gather(stage, ids, [name]), name))
+        cells = mixed_block_cells(stage, gather(stage, ids, [name]), name)
         column = stage.columns[name]
+        if column.kind == "date":
+            return shown_cells(cells, column.kind, column.base.date_order)
+        texts = cell_texts(cells)
         if column.kind not in NUMERIC_KINDS or not column.holds_numbers:
             return texts
         if name not in self._grouped:
@@ -93,6 +97,9 @@ def listing_of(stage: Stage, query: RowQuery, progress: Progress = SILENT) -> Ro
     if query.label is not None:
         places = np.flatnonzero(np.concatenate([block.labels for block in blocks]) == query.label)
     names = stage.columns_found_by(query.search)
+    for column in (stage.columns[name] for name in names):
+        if column.kind == "date":  # Finding the order of day and month is too slow for the GUI thread.
+            shown_cells(arrow.sample(column.base.values, 20), column.kind, column.base.date_order)
     if query.sort_by not in (1, *stage.columns):
         return RowListing(stage, ids[places][::-1] if query.descending else ids[places], names)
     progress(0.2)

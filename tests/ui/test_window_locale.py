@@ -10,6 +10,7 @@ from PySide6.QtCore import QLocale, Qt
 
 from balancer_gui.messages import alphabetical
 from balancer_gui.messages.collation import set_collation
+from balancer_gui.messages.date_format import set_date_pattern
 from balancer_gui.messages.number_format import set_number_format
 from balancer_gui.ui.application import use_locale
 from balancer_gui.ui.plots.printout import Printout
@@ -22,6 +23,7 @@ TOWNS = ["Ceyhan", "Çanakkale", "çorum", "Denizli", "ığdır", "Isparta", "İ
 def _no_locale_afterwards(qapp):
     yield
     set_number_format(None)
+    set_date_pattern(None)
     set_collation(None)
 
 

@@ -208,13 +208,13 @@ def _choose_from_day(rows: Block, start: date, rule: SplitRule) -> Flags:
     is_later = arrow.flags(pc.greater_equal(days, start))
     is_earlier = arrow.flags(pc.less(days, start))
     if not (is_later.any() and is_earlier.any()):
-        first, last = (str(day.as_py()) for day in pc.min_max(days).values())
+        first, last = (day.as_py() for day in pc.min_max(days).values())
         template = Message(
             "A test set from {start} leaves no training rows or no test rows. The dates in {order!q} run "
             "from {first} to {last}. Choose a date between them."
         )
         raise Refusal.of(
-            "start_outside_dates", template, start=str(start), order=rule.order.name, first=first, last=last
+            "start_outside_dates", template, start=start, order=rule.order.name, first=first, last=last
         )
     if rule.group is None:
         return is_later
@@ -224,7 +224,7 @@ def _choose_from_day(rows: Block, start: date, rule: SplitRule) -> Flags:
             "All groups in {group!q} have rows before {start}, so none is left for the test set. "
             "Split by time only, or choose an earlier date."
         )
-        message = Message(template, group=rule.group.name, start=str(start))
+        message = Message(template, group=rule.group.name, start=start)
         raise Refusal.of("no_group_starts_later", message, flag=ROW_BY_ROW.flag)
     return chosen
 

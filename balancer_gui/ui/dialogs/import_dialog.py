@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import pyarrow as pa
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QSpinBox, QWidget
 
 from ...engine.recipes.spec import RecipeSpec
-from ...engine.stages.lookup import cell_texts
+from ...engine.stages.shown_cells import shown_cells
 from ...messages import Message, Text, shortened, tr
 from ...numerics.progress import Progress
 from ...tables.code_pages import CODE_PAGES
@@ -188,7 +187,8 @@ def _preview(table_input: TableInput, reading: Reading, formats: Formats, progre
     for source in columns:
         kind = KIND_TITLES[source.codebook.shown_kind(source.kind)]
         header.append(tr("{name:.30t}\n{kind!l}", name=source.name, kind=kind))
-    cells = [list(map(shortened, cell_texts(pa.chunked_array([source.values[:30]])))) for source in columns]
+    shown = (shown_cells(source.values[:30], source.kind, source.date_order) for source in columns)
+    cells = [[shortened(cell) if isinstance(cell, str) else cell for cell in part] for part in shown]
     rows = [header, *map(list, zip(*cells, strict=True))]
     template = Message("The table has {rows:# row|# rows} and {columns:# column|# columns}.")
     size = Message(template, rows=len(table), columns=len(table.columns))

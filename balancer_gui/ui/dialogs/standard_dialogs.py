@@ -96,7 +96,7 @@ def ask_for_day(parent: QWidget, question: Text, then: Callable[[date], object])
     show_day(day, date.today())
     use = button(tr("Use this date"), box.accept, primary=True)
     column(label(question), day, box.button_row(use), on=box, margin=14)
-    box.accepted.connect(lambda: then(date.fromisoformat(day.text())))
+    box.accepted.connect(lambda: then(date(day.date().year(), day.date().month(), day.date().day())))
     box.open()
 
 

@@ -143,7 +143,7 @@ class NumberBox(QDoubleSpinBox):
         return localised(f"{value:.14g}", grouped=False)
 
     def valueFromText(self, text: str) -> float:
-        return float(text.removesuffix(self.suffix()).replace(",", "."))
+        return float(text.removeprefix(self.prefix()).removesuffix(self.suffix()).replace(",", "."))
 
     def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         try:

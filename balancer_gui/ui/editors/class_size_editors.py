@@ -12,7 +12,7 @@ from ...engine.plugins.options import Option
 from ...engine.result import Outcome
 from ...messages import Message, number_text, shortened_apart, tr
 from ..searching import Picker
-from ..widgets import column, label, row
+from ..widgets import column, label, row, show_percent_sign
 from .basic_editors import Editor, NumberEditor
 
 _MOST_COUNT_EDITORS = 30
@@ -93,7 +93,7 @@ class AmountEditor(_ClassSizesEditor):
         self.percentage = _number_editor(
             Message("Percentage of each class"), "number", 0, 1e9, slider=(0, 500)
         )
-        self.percentage.box.setSuffix("%")
+        show_percent_sign(self.percentage.box)
         self.ratio.changed.connect(self.changed)
         self.percentage.changed.connect(
             lambda share: self.changed.emit(f"{round(share, 6):f}".rstrip("0").rstrip(".") + "%")

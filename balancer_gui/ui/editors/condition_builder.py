@@ -17,6 +17,7 @@ from ...batches.batch import NUMERIC_KINDS
 from ...edits.formula_writing import Constant, needs_exact
 from ...engine.stages.stage import Stage
 from ...messages import Message, Refusal, Text, tr
+from ...messages.date_format import localised_date
 from ...numerics import arrow
 from ..searching import Picker
 from ..widgets import STRETCH, column, row, tool_button
@@ -192,11 +193,15 @@ class ConditionRow(QWidget):
     def follow(self, stage: Stage | None) -> None:
         self._stage = stage
         self._offer(self.column.value or "", self.comparison.value)
+        if self.condition and self.value.text() == self.condition.value and not self.value.hasFocus():
+            self.fill(self.condition)  # Only the stage tells whether the value is a date.
 
     def fill(self, condition: Condition | None) -> None:
         self.condition = condition
         self.mistake = None
-        self.value.show_text(editable_text(condition.value) if condition else "")
+        text = editable_text(condition.value) if condition else ""
+        is_date = condition and _content_of(self._stage, condition.column) == "date"
+        self.value.show_text(localised_date(text) if is_date else text)
         self._offer(condition.column if condition else "", condition.comparison if condition else None)
 
     def _offer(self, name: str, comparison: str | None) -> None:

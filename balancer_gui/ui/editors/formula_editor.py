@@ -18,8 +18,8 @@ from ...api.formula import Formula
 from ...batches.batch import Batch
 from ...engine.plugins.options import Option
 from ...engine.result import Outcome
-from ...engine.stages.lookup import cell_texts
 from ...engine.stages.preparer_input import ColumnsIn, column_in
+from ...engine.stages.shown_cells import shown_cells
 from ...engine.stages.stage import Stage
 from ...formulas.functions import FUNCTIONS
 from ...formulas.mistakes import FormulaMistake
@@ -232,7 +232,9 @@ def _cells_text(values: pa.Array) -> Message:
     if pa.types.is_floating(values.type):
         cells = ["" if value is None else tr("{value:.5r}", value=value) for value in values.to_pylist()]
     else:
-        cells = cell_texts(pa.chunked_array([values]))
+        cells = list(
+            map(str, shown_cells(values, "date" if pa.types.is_temporal(values.type) else "text", None))
+        )
     return Message.join([shortened(cell, 20) or Message("(missing)") for cell in cells], "; ")
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import datetime
 
 from ...messages import Message, Refusal
+from ...messages.date_format import current_date_pattern
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3}|\.000)")
@@ -39,12 +40,18 @@ def parse_number(text: str) -> float:
 
 
 def parse_date(text: str) -> str:
-    """Return the date as year-month-day. Any spelling is accepted that has only one reading."""
-    readings = set()
-    for day in ("%Y-%m-%d", "%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y"):
-        for clock in ("", " %H:%M", " %H:%M:%S"):
-            with suppress(ValueError):
-                readings.add(datetime.strptime(text.strip(), day + clock).isoformat(" "))
+    """Return the date as year-month-day. Accept the locale's spelling, or any that has one reading."""
+    own = current_date_pattern().replace("yyyy", "%Y").replace("MM", "%m").replace("dd", "%d")
+    fields = re.findall("%.", own)
+    others = [
+        "%Y-%m-%d",
+        "%Y/%m/%d",
+        "%d.%m.%Y",
+        "%d/%m/%Y",
+        "%m/%d/%Y",
+        *(mark.join(fields) for mark in "./-"),
+    ]
+    readings = _readings(text, [own, own.replace(" ", "").rstrip(".")]) or _readings(text, others)
     if not readings:
         template = Message("{text!q} is not a date. Type year-month-day, such as 2024-12-31.")
         raise Refusal.of("not_a_date", template, text=text)
@@ -52,3 +59,12 @@ def parse_date(text: str) -> str:
         template = Message("{text!q} can be read in two ways. Type year-month-day, such as 2024-12-31.")
         raise Refusal.of("ambiguous_date", template, text=text)
     return readings.pop().removesuffix(" 00:00:00")
+
+
+def _readings(text: str, days: list[str]) -> set[str]:
+    readings = set()
+    for day in days:
+        for clock in ("", " %H:%M", " %H:%M:%S"):
+            with suppress(ValueError):
+                readings.add(datetime.strptime(text.strip(), day + clock).isoformat(" "))
+    return readings

@@ -13,7 +13,7 @@ from ...evaluation.evaluate import Evaluation
 from ...evaluation.evaluation_text import goal_shortfall, per_1000, percent, raw_threshold_text
 from ...messages import Message, tr
 from ..theme import colours
-from ..widgets import column, label, named, tooltip
+from ..widgets import column, label, named, show_percent_sign, tooltip
 
 _STEPS = 100
 _LEAST_COST = 0.05
@@ -38,8 +38,10 @@ class ThresholdPanel(QWidget):
         self.by_share = QRadioButton(tr("Share of rows to flag:"))
         self.cost = named(QDoubleSpinBox(minimum=0.01, maximum=1e6), tr("Cost of a miss"))
         self.cost.setToolTip(tooltip(tr("Enter how many false alarms cost as much as one missed row.")))
-        self.recall = named(QSpinBox(minimum=1, maximum=100, suffix="%"), tr("Minimum recall"))
-        self.share = named(QDoubleSpinBox(minimum=0.01, maximum=100, suffix="%"), tr("Share of rows to flag"))
+        self.recall = named(QSpinBox(minimum=1, maximum=100), tr("Minimum recall"))
+        self.share = named(QDoubleSpinBox(minimum=0.01, maximum=100), tr("Share of rows to flag"))
+        show_percent_sign(self.recall)
+        show_percent_sign(self.share)
         self.share.setToolTip(tooltip(tr("Enter the percentage of all rows that you can follow up.")))
         self._rows_per_month = 0.0
         self._per_month_title = label(tr("Rows to flag a month:"))
@@ -86,7 +88,7 @@ class ThresholdPanel(QWidget):
                 "No threshold works well, because the model is only a little better than guessing."
             )
         else:
-            score = raw_threshold_text(threshold)
+            score = raw_threshold_text(threshold).english  # It is to be typed into code.
             raw = Message(
                 "If you train this model in another program, use {score}, since that is not calibrated.",
                 score=score,

@@ -22,7 +22,16 @@ from ..dialogs.standard_dialogs import ask_for_table, warn
 from ..editors.basic_editors import NumberBox
 from ..searching import Picker
 from ..state.document import Document
-from ..widgets import FoldButton, column, day_box, escape_ampersands, label, show_day, tooltip
+from ..widgets import (
+    FoldButton,
+    column,
+    day_box,
+    escape_ampersands,
+    label,
+    show_day,
+    show_percent_sign,
+    tooltip,
+)
 from ..workers import Worker
 
 _ABOUT = Message(
@@ -71,7 +80,7 @@ class HoldOutPanel(QWidget):
         self._summary = ""
         self.switch = QCheckBox(tr("Set aside a test set"))
         self.share = NumberBox(_SHARE)
-        self.share.setSuffix("%")
+        show_percent_sign(self.share)
         self.share.setSingleStep(5)
         self.split = Picker(tr("How test rows are chosen"), self._change_split, 6)
         self.split.setToolTip(tooltip(_SPLIT_HELP))
@@ -129,7 +138,7 @@ class HoldOutPanel(QWidget):
             self._summary = tr("Test set: {name}", name=test_file.name if test_file else "…")
         elif hold_out.start:
             show_day(self.start, hold_out.start)
-            self._summary = tr("Test set: from {day}", day=self.start.text())
+            self._summary = tr("Test set: from {day}", day=hold_out.start)
         else:
             template = Message("Test set: {percent:g}%, {split}" if recipe.hold_out else "Test set: none")
             self._summary = tr(template, percent=percent, split=current.title)

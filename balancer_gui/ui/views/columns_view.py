@@ -10,6 +10,7 @@ from ...edits.placement import source_column_changes
 from ...engine.recipes.spec import RecipeSpec
 from ...engine.result import Result
 from ...messages import Message, Text, tr
+from ...messages.date_format import iso_dates
 from ...numerics.progress import Progress
 from ...tables.settings import KIND_NAMES
 from ...view_data.comparison import sides
@@ -269,7 +270,8 @@ class ColumnsView(View):
 
     def _handle_key(self, event: QKeyEvent) -> bool:
         if event.matches(QKeySequence.StandardKey.Copy):
-            copy_cell(str(self.grid.currentIndex().data() or ""))
+            with iso_dates():
+                copy_cell(str(self.grid.currentIndex().data() or ""))
             return True
         if opens_menu := event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Menu):
             current = self.grid.currentIndex()

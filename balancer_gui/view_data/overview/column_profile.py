@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ...batches.batch import NUMERIC_KINDS
 from ...engine.stages.cell_values import block_cells
 from ...engine.stages.stage import Stage
-from ...messages import Message, Text, number_text, shortened
+from ...messages import Message, Text, date_text, number_text, shortened
 from ...numerics import arrow
 from ...numerics.arrays import MISSING_CODE, Floats, Ints
 from ...numerics.cell_text import as_text
@@ -260,6 +260,6 @@ def _seconds(dates: pa.Array) -> Floats:
     return arrow.floats(dates.cast(pa.int64())) / _TICKS_PER_SECOND[dates.type.unit]
 
 
-def _date_text(seconds: float, with_time: bool) -> str:
+def _date_text(seconds: float, with_time: bool) -> Message:
     moment = np.datetime64(int(seconds), "s")
-    return str(moment if with_time else moment.astype("datetime64[D]")).replace("T", " ")
+    return date_text(str(moment if with_time else moment.astype("datetime64[D]")).replace("T", " "))

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...engine.stages.cell_values import mixed_block_cells
-from ...engine.stages.lookup import cell_texts, gather, part_codes, row_numbers
+from ...engine.stages.lookup import gather, part_codes, row_numbers
+from ...engine.stages.shown_cells import shown_cells
 from ...engine.stages.stage import PARTS, Stage
-from ...messages import Message, localised, shortened
+from ...messages import Message, shortened
 from ...numerics.arrays import MISSING_CODE, Ints
 
 
@@ -87,8 +88,9 @@ def values_of(stage: Stage, row: int, first: list[str], most: int = 14) -> list[
     names = [name for name in first if name in stage.columns] + ([stage.target.name] if stage.target else [])
     names = list(dict.fromkeys([*names, *stage.columns]))[:most]
     block = gather(stage, np.array([row]), names)
-    cells = {name: cell_texts(mixed_block_cells(stage, block, name))[0] for name in names}
-    cells |= {
-        name: localised(cells[name], grouped=False) for name in names if stage.columns[name].holds_numbers
-    }
-    return [(shortened(name, 30), shortened(cell, 40)) for name, cell in cells.items()]
+    values = []
+    for name in names:
+        column = stage.columns[name]
+        (cell,) = shown_cells(mixed_block_cells(stage, block, name), column.kind, column.base.date_order)
+        values.append((shortened(name, 30), shortened(str(cell), 40)))
+    return values

@@ -1,6 +1,8 @@
 """Defines the step that adds counts and other summaries of another table's earlier matching rows."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import date, datetime
 from functools import partial
 from operator import call
 from typing import Annotated, Any
@@ -162,12 +164,11 @@ class Summarise(KeyedStep):
         template = Message(
             "In training, only rows of {table!q} from before {date} counted. Give the date for this file."
         )
+        day = _as_date(self.before)
         question = Question.of(
-            "date_needed", template, flag="--answer before=YYYY-MM-DD", table=self.table, date=self.before
+            "date_needed", template, flag="--answer before=YYYY-MM-DD", table=self.table, date=day
         )
-        raise question.offering(
-            Answer(Message("Use {date} again", date=self.before), {"before": self.before})
-        )
+        raise question.offering(Answer(Message("Use {date} again", date=day), {"before": self.before}))
 
     def _note_undated(self, times: Times, context: Context) -> None:
         if undated := int(np.count_nonzero(times.is_missing)):
@@ -212,3 +213,11 @@ def _events(other: Batch, groups: Groups, times: Times | None, utc: bool, keeps_
         keys = keys if keeps_undated else np.where(times.is_missing, NO_KEY, keys)
     columns = {column.name: [column] for column in other.columns}
     return Events(Timeline(keys, groups.count, ends), times.is_day if times else None, columns.__getitem__)
+
+
+def _as_date(text: str) -> date | str:
+    """Return a value that messages write as the locale does, unless the text is not a date."""
+    for kind in (date, datetime):
+        with suppress(ValueError):
+            return kind.fromisoformat(text)
+    return text
