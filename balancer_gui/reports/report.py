@@ -299,17 +299,17 @@ def _remedies_of(note: Note) -> str:
     return reduce(lambda first, second: tr("{first}, or {second}", first=first, second=second), labels)
 
 
-def _columns(result: Result) -> list[list[str]]:
-    table = [[tr("Column"), tr("Type"), tr("Role"), tr("Missing values")]]
+def _columns(result: Result) -> list[list[Text]]:
+    table: list[list[Text]] = [[tr("Column"), tr("Type"), tr("Role"), tr("Missing values")]]
     for column in result.opened.columns.values():
         kind_and_role = str(KIND_NAMES[column.shown_kind]), str(ROLE_NAMES[column.role])
         table.append([column.title, *kind_and_role, number_text(column.base.missing)])
     return table
 
 
-def _steps(result: Result, catalogue: Catalogue) -> list[list[str]]:
+def _steps(result: Result, catalogue: Catalogue) -> list[list[Text]]:
     steps = fitted_recipe(result, catalogue).recipe.steps
-    rows = []
+    rows: list[list[Text]] = []
     for number, (step, outcome) in enumerate(zip(steps, result.outcomes, strict=True), 1):
         template = Message("{number}. {title}" if step.enabled else "{number}. {title} (switched off)")
         title = tr(template, number=number, title=outcome.title)
@@ -327,7 +327,7 @@ def _options(step: Step) -> str:
     )
 
 
-def _classes(result: Result) -> list[list[str]]:
+def _classes(result: Result) -> list[list[Text]]:
     last = result.last
     if last.classes is None:
         return []
@@ -339,7 +339,7 @@ def _classes(result: Result) -> list[list[str]]:
         (tr("Added rows"), last.counts - last.real_counts),
         (tr("Exported rows"), last.counts),
     ]
-    rows = [
+    rows: list[list[Text]] = [
         [name, *(number_text(sizes[at]) for _, sizes in columns)] for at, name in enumerate(last.class_names)
     ]
     return [[tr("Class"), *(title for title, _ in columns)], *rows]

@@ -21,9 +21,11 @@ from balancer_gui.messages.message_json import text_from_json, text_to_json
 from balancer_gui.messages.number_format import set_number_format
 from balancer_gui.ui import widgets
 from balancer_gui.ui.application import use_locale
+from balancer_gui.ui.dialogs.import_dialog import ImportDialog
 from balancer_gui.ui.editors.typed_values import parse_date
 from balancer_gui.ui.grids import ReadOnlyTable
 from tests.support import GYM
+from tests.ui.analyst import cells
 from tests.ui.whole_program import run_app
 
 # Turkish and Azerbaijani capitalise i as İ. They and German write a decimal comma.
@@ -182,6 +184,8 @@ def test_the_window_shows_the_locales_dates_and_sorts_them_by_time(
     table.grid.horizontalHeader().setSortIndicator(3, Qt.SortOrder.DescendingOrder)
     analyst.settle()
     assert [table.model.index(row, 3).data() for row in (0, 1)] == [last, first]
+    analyst.menu("Import settings")
+    assert cells(analyst.dialog(ImportDialog).preview)[1][:5] == shown
 
 
 def test_exports_recipes_and_copied_cells_are_the_same_in_every_locale(in_locale, analyst, visits, tmp_path):

@@ -8,6 +8,7 @@ import pyarrow as pa
 from ...messages import Refusal, Text, date_text, localised
 from ...messages.date_format import ISO_DATE
 from ...numerics import arrow
+from ...numerics.cell_text import as_text
 from ...tables.columns.dates.text_dates import DayMonthOrder, TextDates
 from .lookup import cell_texts
 
@@ -21,7 +22,7 @@ def shown_cells(cells: pa.Array | pa.ChunkedArray, kind: str, order: DayMonthOrd
         return [localised(text, grouped=False) if is_number else text for text in texts]
     if not pa.types.is_temporal(cells.type) and not all(map(ISO_DATE.fullmatch, filter(None, texts))):
         with suppress(Refusal, ValueError):  # Python takes no time zone beyond 24 hours.
-            texts = _in_iso_form(cells, texts, order)
+            texts = _in_iso_form(as_text(cells), texts, order)
     return [date_text(text) if ISO_DATE.fullmatch(text) else text for text in texts]
 
 

@@ -12,6 +12,8 @@ from ...engine.stages.shown_cells import shown_cells
 from ...messages import Message, Text, shortened, tr
 from ...numerics.progress import Progress
 from ...tables.code_pages import CODE_PAGES
+from ...tables.columns.dates.text_dates import DayMonthOrder
+from ...tables.columns.source_column import SourceColumn
 from ...tables.formats import Formats
 from ...tables.reading.decoding import WrongEncoding
 from ...tables.reading.table_input import TableInput
@@ -45,7 +47,7 @@ class _Preview:
     """This is None if the text does not fit its encoding."""
     word: bytes
     """This word of the file is not ASCII, so it shows which encoding is right."""
-    rows: list[list[str]]
+    rows: list[list[Text]]
     summary: Message
 
 
@@ -183,14 +185,19 @@ def _preview(table_input: TableInput, reading: Reading, formats: Formats, progre
         return _Preview(None, refusal.word, [], refusal.message)
     table = TableMaker(sheet).make(TableSettings(reading=reading), progress=progress)
     columns = list(table.columns.values())[:40]
-    header = []
+    header: list[Text] = []
     for source in columns:
         kind = KIND_TITLES[source.codebook.shown_kind(source.kind)]
         header.append(tr("{name:.30t}\n{kind!l}", name=source.name, kind=kind))
-    shown = (shown_cells(source.values[:30], source.kind, source.date_order) for source in columns)
-    cells = [[shortened(cell) if isinstance(cell, str) else cell for cell in part] for part in shown]
+    cells = list(map(_first_cells, columns))
     rows = [header, *map(list, zip(*cells, strict=True))]
     template = Message("The table has {rows:# row|# rows} and {columns:# column|# columns}.")
     size = Message(template, rows=len(table), columns=len(table.columns))
     summary = Message.join([size, *(note.message for note in table.notes[:4])], "\n")
     return _Preview(table.source, table.source.non_ascii_word, rows, summary)
+
+
+def _first_cells(source: SourceColumn) -> list[Text]:
+    order = DayMonthOrder(None, None, lambda: [source.values])
+    cells = shown_cells(source.values[:30], source.kind, order)
+    return [shortened(cell) if isinstance(cell, str) else cell for cell in cells]
