@@ -32,6 +32,7 @@ from ..language_choice import system_languages
 from ..languages import ENGLISH, available_languages, current_language
 from ..messages import tr
 from ..messages.collation import set_collation
+from ..messages.date_format import set_date_pattern
 from ..messages.number_format import NumberFormat, set_number_format
 from .system_libraries import X11_PACKAGES, how_to_install
 
@@ -55,7 +56,7 @@ class Application(QApplication):
 
 
 def use_locale(locale: QLocale | None = None) -> None:
-    """Format numbers and sort text by this locale, or by the system's. Call it on the GUI thread."""
+    """Format numbers and dates and sort text by this locale, or the system's. Call it on the GUI thread."""
     locale = locale or QLocale.system()
     decimal = locale.decimalPoint()
     thousands = locale.groupSeparator()
@@ -64,6 +65,7 @@ def use_locale(locale: QLocale | None = None) -> None:
         decimal = "."
         thousands = ","
     set_number_format(NumberFormat(decimal, "" if thousands == decimal else thousands))
+    set_date_pattern(None if locale.name() == "C" else locale.dateFormat(QLocale.FormatType.ShortFormat))
     alphabet = locale.collation()
     # The C locale sorts by character code, which puts every accented letter after z.
     collator = QCollator(QLocale("en_US") if alphabet.language() == QLocale.Language.C else alphabet)

@@ -134,10 +134,10 @@ def test_every_control_has_a_name_and_is_reached_by_the_tab_key(analyst):
             assert control in reached or has_own_key or not control.isEnabled(), name_of(control)
 
 
-@pytest.fixture(params=["English", "pseudo-language"])
+@pytest.fixture(params=["English", "Turkish", "pseudo-language"])
 def small(request, start, monkeypatch):
     if request.param != "English":
-        monkeypatch.setattr(languages, "_program_language", pseudo_language.install())
+        languages.set_language("tr" if request.param == "Turkish" else pseudo_language.install())
     analyst = start()
     analyst.window.resize(*SMALLEST_WINDOW)
     analyst.window.open(GYM)

@@ -138,8 +138,9 @@ def test_tab_follows_the_reading_order_and_every_stop_has_a_name(analyst):
 
 
 @pytest.mark.slow
-def test_every_dialog_fits_a_small_screen_in_a_longer_language(start, monkeypatch):
-    monkeypatch.setattr(languages, "_program_language", pseudo_language.install())
+@pytest.mark.parametrize("language", [lambda: "tr", pseudo_language.install], ids=["Turkish", "pseudo"])
+def test_every_dialog_fits_a_small_screen_in_a_longer_language(start, language):
+    languages.set_language(language())
     for dialog in each_dialog(start()):
         assert dialog.width() <= 1280, dialog
         assert dialog.height() <= 690 - TITLE_BAR, dialog
