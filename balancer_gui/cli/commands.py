@@ -33,6 +33,7 @@ from ..languages import ENGLISH, current_language, using_language
 from ..messages import Message, Note, Refusal, number_text, tr
 from ..numerics.progress import Progress
 from ..reports.sections import SECTIONS, figure_groups, sections_from
+from ..tables.settings import KIND_NAMES, ROLE_NAMES
 from ..tables.writing import Dialect, write_files
 from ..tables.writing.atomic_files import all_or_none, check_writable, is_same_file
 from ..tables.writing.file_writer import check_fits
@@ -144,8 +145,8 @@ def inspect(flags: Namespace) -> None:
     header = [tr("column"), tr("type"), tr("role"), tr("missing values"), tr("variable label")]
     shown = [
         fields
+        | {"kind": KIND_NAMES[column.shown_kind], "role": ROLE_NAMES[column.role]}
         | {"missing": number_text(column.base.missing)}
-        | ({"role": tr("not used")} if column.role == "carried" else {})
         for fields, column in zip(columns, table.columns.values(), strict=True)
     ]
     print_table([header[: len(columns[0])], *(list(column.values()) for column in shown)])
