@@ -113,7 +113,7 @@ def test_the_command_lines_help_and_errors_are_translated(monkeypatch):
     script = "from balancer_gui.cli import start; start()"
     for words, wanted in (
         (["run", "--help"], "seçenekler:"),
-        (["run"], "hata: şu bağımsız değişkenler gerekli"),
+        (["run"], "hata: şu argümanlar gerekli"),
     ):
         ran = subprocess.run([sys.executable, "-c", script, *words], capture_output=True, encoding="utf-8")
         assert (ran.stdout + ran.stderr).startswith("kullanım: balancer run")
