@@ -186,7 +186,9 @@ def _alignment(field: ColumnField) -> Qt.AlignmentFlag:
 def _paint_text(painter: QPainter, box: QRectF, text: Text, colour: str, side: _Align = _LEFT) -> None:
     painter.setPen(QColor(colour))
     text = painter.fontMetrics().elidedText(str(text), Qt.TextElideMode.ElideRight, int(box.width()))
-    painter.drawText(box, side | _Align.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+    # The dot of a capital İ can rise above the font's line, so the text is not clipped to its box.
+    flags = Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip
+    painter.drawText(box, side | _Align.AlignVCenter | flags, text)
 
 
 def _paint_captions(painter: QPainter, box: QRectF, part: HistogramPart) -> None:

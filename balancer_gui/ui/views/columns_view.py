@@ -14,7 +14,7 @@ from ...messages.date_format import iso_dates
 from ...numerics.progress import Progress
 from ...tables.settings import KIND_NAMES
 from ...view_data.comparison import sides
-from ...view_data.overview.class_strength import strength_word
+from ...view_data.overview.class_strength import STRENGTH_WORDS
 from ...view_data.overview.column_profile import LONG_COLUMN
 from ...view_data.overview.overview import Overview
 from ..clipboard import copy_cell
@@ -126,7 +126,7 @@ class ColumnsView(View):
         self._make_room(_Field.NAME, "0" * 19)
         self._make_room(_Field.KIND, *(f"{term} ▾" for term in KIND_NAMES.values()))
         self._make_room(_Field.ROLE, *(f"{term} ▾" for term in ROLE_TERMS.values()))
-        self._make_room(_Field.STRENGTH, f"0000000 0.00 {strength_word(0.25)}")
+        self._make_room(_Field.STRENGTH, *(f"0000000 0.00 {word}" for word in STRENGTH_WORDS.values()))
         self._make_room_for_counts(1000)
         header.sectionResized.connect(self._stretch_histograms)
         header.setSectionResizeMode(_Field.HISTOGRAM, QHeaderView.ResizeMode.Fixed)

@@ -14,16 +14,16 @@ FOLDS = 5
 _BINS = 16
 _MOST_OWN_BINS = 32
 _MOST_CELLS = 400_000
-_WORDS = (
-    (0.5, Message("strong")),
-    (0.25, Message("moderate")),
-    (0.1, Message("weak")),
-    (0.0, Message("none")),
-)
+STRENGTH_WORDS = {
+    0.5: Message("strong"),
+    0.25: Message("moderate"),
+    0.1: Message("weak"),
+    0.0: Message("none"),
+}
 
 
 def strength_word(strength: float) -> Message:
-    return next(word for least, word in _WORDS if round(strength, 2) >= least)
+    return next(word for least, word in STRENGTH_WORDS.items() if round(strength, 2) >= least)
 
 
 class StrengthScorer:

@@ -2,10 +2,11 @@
 
 import pandas as pd
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtGui import QContextMenuEvent, QPainter
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from balancer_gui import languages
 from balancer_gui.ui.views.columns_model import ColumnField
 from tests.support import GYM
 from tests.ui.analyst import LEFT
@@ -75,3 +76,26 @@ def test_a_type_and_a_role_are_changed_in_their_cells_also_after_a_step_removed_
     analyst.click_row(view.grid, view.names.index("plan"), ColumnField.KIND)
     analyst.choose("Text")
     assert analyst.result.opened.columns["plan"].kind == "text"
+
+
+def test_turkish_text_is_neither_elided_nor_clipped(start, tmp_path, monkeypatch):
+    languages.set_language("tr")
+    analyst = start()
+    frame = pd.DataFrame({"şehir": ["İzmir"] * 30 + ["Van"] * 70, "durum": ["a"] * 28 + ["b"] * 72})
+    frame.to_csv(path := tmp_path / "şehirler.csv", index=False)
+    analyst.window.open(path)
+    analyst.settle()
+    flags_by_text = {}
+    draw = QPainter.drawText
+
+    def draw_and_record(painter, *arguments):
+        flags_by_text[arguments[-1]] = arguments[-2]
+        draw(painter, *arguments)
+
+    monkeypatch.setattr(QPainter, "drawText", draw_and_record)
+    view = analyst.tab(analyst.space.columns)
+    view.grab()
+    strength = view.model.text("şehir", ColumnField.STRENGTH)
+    assert strength.endswith("güçlü")
+    assert strength in flags_by_text
+    assert flags_by_text["İzmir"] & Qt.TextFlag.TextDontClip
