@@ -9,6 +9,7 @@ from ..api.normaliser import ByColumn, ByColumnAndGroup
 from ..engine.plugins.options import field_title
 from ..engine.steps.contract import Fitted
 from ..messages import Message, Text, shortened
+from ..messages.number_format import current_number_format
 
 
 def fitted_table(fitted: Fitted, most: int) -> list[list[Text]]:
@@ -57,6 +58,12 @@ def _shown_fields(state: State) -> dict[str, Any]:
     }
 
 
+def _list_separator() -> str:
+    """Commas cannot separate numbers that have a decimal comma."""
+    number_format = current_number_format()
+    return "; " if number_format and number_format.decimal == "," else ", "
+
+
 def _brief(value: Any) -> Text:
     if isinstance(value, Message):
         return value
@@ -70,7 +77,7 @@ def _brief(value: Any) -> Text:
         if len(value) > 4:
             template = Message("{first} … {last} ({count:# value|# values})")
             return Message(template, first=_brief(value[0]), last=_brief(value[-1]), count=len(value))
-        return Message.join(map(_brief, value), ", ") or Message("no value")
+        return Message.join(map(_brief, value), _list_separator()) or Message("no value")
     if value is None:
         return Message("no value")
     return Message("{number:.7r}", number=value) if isinstance(value, float) else shortened(str(value))
