@@ -9,6 +9,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from functools import cache
 from pathlib import Path
 
 from PySide6.QtCore import (
@@ -35,6 +36,9 @@ from ..messages.collation import set_collation
 from ..messages.date_format import set_date_pattern
 from ..messages.number_format import NumberFormat, set_number_format
 from .system_libraries import X11_PACKAGES, how_to_install
+
+_ENGLISH_KEYBOARDS = {"tr"}
+"""The keys of these languages' keyboards say Ctrl, Shift and Alt, although Qt translates those names."""
 
 
 class Application(QApplication):
@@ -86,7 +90,15 @@ def translate_qt() -> None:
     app.removeTranslator(translator)
     folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
     if translator.load(f"qtbase_{current_language()}", folder):
+        if current_language() in _ENGLISH_KEYBOARDS:
+            translator.load(_without_key_names(translator.filePath()))
         app.installTranslator(translator)
+
+
+@cache  # A translator does not copy these bytes, so they must outlive it.
+def _without_key_names(path: str) -> bytes:
+    """Return Qt's catalogue with the context of the keys' names renamed, so that Qt does not find them."""
+    return Path(path).read_bytes().replace(b"QShortcut", b"_Shortcut")
 
 
 def language_names() -> dict[str, str]:

@@ -1,12 +1,14 @@
 """A menu changes the window's language, and a report can have another."""
 
 import pytest
-from PySide6.QtWidgets import QMenu
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QDialogButtonBox, QMenu
 
 from balancer_gui import languages
 from balancer_gui.engine.preferences import Preferences
 from balancer_gui.ui.application import translate_qt
 from balancer_gui.ui.dialogs.report_dialog import ReportDialog
+from balancer_gui.ui.widgets import keys_text
 from balancer_gui.ui.window import Window
 from tests.support import GYM
 from tests.ui.analyst import Analyst, spin
@@ -51,6 +53,15 @@ def test_the_table_steps_and_history_are_kept_and_the_choice_is_remembered(analy
     assert english.space.tabs.tabText(1) == "Columns"
     assert [step.method for step in english.result.recipe.steps] == ["smote"]
     assert english.window.kept_work.unfinished() == []
+
+
+def test_qt_translates_its_buttons_but_names_keys_as_a_turkish_keyboard_does(analyst, change_language):
+    keys = ("Ctrl+Shift+S", "Alt+Up", "Esc", QKeySequence(QKeySequence.StandardKey.Paste))
+    english = list(map(keys_text, keys))
+    change_language(analyst, "Türkçe")
+    assert list(map(keys_text, keys)) == english
+    box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    assert box.buttons()[0].text().replace("&", "") == "İptal"
 
 
 @pytest.mark.slow
