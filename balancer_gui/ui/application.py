@@ -27,7 +27,7 @@ from PySide6.QtCore import (
     qWarning,
 )
 from PySide6.QtGui import QFileOpenEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from ..language_choice import system_languages
 from ..languages import ENGLISH, available_languages, current_language
@@ -51,6 +51,7 @@ class Application(QApplication):
         with _explain_startup_failure() if sys.platform == "linux" else nullcontext():
             super().__init__([*sys.argv[:1], *qt_flags])
         translate_qt()
+        self.focusWindowChanged.connect(lambda: translate_file_dialog(self.activeModalWidget()))
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file():
@@ -99,6 +100,16 @@ def translate_qt() -> None:
 def _without_key_names(path: str) -> bytes:
     """Return Qt's catalogue with the context of the keys' names renamed, so that Qt does not find them."""
     return Path(path).read_bytes().replace(b"QShortcut", b"_Shortcut")
+
+
+def translate_file_dialog(dialog: QWidget | None) -> None:
+    """Translate two labels of Qt's own file dialog, which some of its catalogues know only without an &."""
+    if not isinstance(dialog, QFileDialog):
+        return
+    for label in (QFileDialog.DialogLabel.LookIn, QFileDialog.DialogLabel.FileType):
+        text = dialog.labelText(label).replace("&", "")
+        if (translated := dialog.tr(text)) != text:
+            dialog.setLabelText(label, translated)
 
 
 def language_names() -> dict[str, str]:

@@ -2,11 +2,11 @@
 
 import pytest
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialogButtonBox, QMenu
+from PySide6.QtWidgets import QDialogButtonBox, QFileDialog, QMenu
 
 from balancer_gui import languages
 from balancer_gui.engine.preferences import Preferences
-from balancer_gui.ui.application import translate_qt
+from balancer_gui.ui.application import translate_file_dialog, translate_qt
 from balancer_gui.ui.dialogs.report_dialog import ReportDialog
 from balancer_gui.ui.widgets import keys_text
 from balancer_gui.ui.window import Window
@@ -62,6 +62,16 @@ def test_qt_translates_its_buttons_but_names_keys_as_a_turkish_keyboard_does(ana
     assert list(map(keys_text, keys)) == english
     box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
     assert box.buttons()[0].text().replace("&", "") == "İptal"
+
+
+def test_no_label_of_qts_file_dialog_stays_english(analyst, change_language):
+    def labels(window):
+        dialog = QFileDialog(window, options=QFileDialog.Option.DontUseNativeDialog)
+        translate_file_dialog(dialog)
+        return {dialog.labelText(label).replace("&", "") for label in QFileDialog.DialogLabel}
+
+    english = labels(analyst.window)
+    assert labels(change_language(analyst, "Türkçe").window) & english == set()
 
 
 @pytest.mark.slow
