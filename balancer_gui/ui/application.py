@@ -9,6 +9,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from functools import cache
 from pathlib import Path
 
 from PySide6.QtCore import (
@@ -26,7 +27,7 @@ from PySide6.QtCore import (
     qWarning,
 )
 from PySide6.QtGui import QFileOpenEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from ..language_choice import system_languages
 from ..languages import ENGLISH, available_languages, current_language
@@ -35,6 +36,9 @@ from ..messages.collation import set_collation
 from ..messages.date_format import set_date_pattern
 from ..messages.number_format import NumberFormat, set_number_format
 from .system_libraries import X11_PACKAGES, how_to_install
+
+_ENGLISH_KEYBOARDS = {"tr"}
+"""The keys of these languages' keyboards say Ctrl, Shift and Alt, although Qt translates those names."""
 
 
 class Application(QApplication):
@@ -47,6 +51,7 @@ class Application(QApplication):
         with _explain_startup_failure() if sys.platform == "linux" else nullcontext():
             super().__init__([*sys.argv[:1], *qt_flags])
         translate_qt()
+        self.focusWindowChanged.connect(lambda: translate_file_dialog(self.activeModalWidget()))
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file():
@@ -86,7 +91,25 @@ def translate_qt() -> None:
     app.removeTranslator(translator)
     folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
     if translator.load(f"qtbase_{current_language()}", folder):
+        if current_language() in _ENGLISH_KEYBOARDS:
+            translator.load(_without_key_names(translator.filePath()))
         app.installTranslator(translator)
+
+
+@cache  # A translator does not copy these bytes, so they must outlive it.
+def _without_key_names(path: str) -> bytes:
+    """Return Qt's catalogue with the context of the keys' names renamed, so that Qt does not find them."""
+    return Path(path).read_bytes().replace(b"QShortcut", b"_Shortcut")
+
+
+def translate_file_dialog(dialog: QWidget | None) -> None:
+    """Translate two labels of Qt's own file dialog, which some of its catalogues know only without an &."""
+    if not isinstance(dialog, QFileDialog):
+        return
+    for label in (QFileDialog.DialogLabel.LookIn, QFileDialog.DialogLabel.FileType):
+        text = dialog.labelText(label).replace("&", "")
+        if (translated := dialog.tr(text)) != text:
+            dialog.setLabelText(label, translated)
 
 
 def language_names() -> dict[str, str]:
