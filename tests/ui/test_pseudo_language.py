@@ -45,7 +45,7 @@ _PROPERTIES = (
     "format",
 )
 _ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.AccessibleTextRole)
-NAMES = {"Balancer", "Parquet", "ARFF", "Weka", "CSV", "PDF", "Ctrl", "Up", "Down"}
+NAMES = {"Balancer", "English", "Parquet", "ARFF", "Weka", "CSV", "PDF", "Ctrl", "Up", "Down"}
 DATA = {"computed", "target", "low", "middle", "high", "other", "unknown"}
 """These are the default names of new columns and labels, which are stored and so never translated."""
 
