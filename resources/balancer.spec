@@ -50,7 +50,7 @@ found = Analysis(
         (str(RESOURCES / "examples"), "balancer_resources/examples"),
         (str(RESOURCES / "new_plugin"), "balancer_resources/new_plugin"),
         (str(RESOURCES / "report.html"), "balancer_resources"),
-        (str(ROOT / "docs" / "*.md"), "balancer_resources/manual"),
+        *((str(page), str("balancer_resources/manual" / page.parent.relative_to(ROOT / "docs"))) for page in (ROOT / "docs").rglob("*.md")),
         (str(ROOT / "docs" / "pictures"), "balancer_resources/manual/pictures"),
     ],
     # python-docx finds a footer's template by way of the folder docx/parts, which must therefore exist.

@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 from ..edits.combining import CombiningStart
 from ..messages import Message, Text, tr
 from ..version import __version__
+from .actions.example_files import save_example_files
 from .actions.export_actions import ExportActions
 from .actions.open_actions import OpenActions
 from .actions.picture_actions import PictureActions
@@ -198,6 +199,7 @@ def add_menus(
 
     help_ = bar.addMenu(tr("&Help"))
     add(help_, tr("&Manual"), lambda: ManualDialog(window).show(), "F1", table=False, also=tr("help, guide"))
+    add(help_, tr("&Save the example files…"), partial(save_example_files, window, document), table=False)
     help_.addAction(tr("&About Balancer"), partial(_show_about, window))
 
     export_button = button(tr("Export…"), exports.export_table, primary=True)
