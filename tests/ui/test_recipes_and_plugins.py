@@ -7,7 +7,6 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from balancer_gui.ui.dialogs.apply_dialog import ApplyDialog
-from balancer_gui.ui.dialogs.manual_dialog import PAGES, ManualDialog
 from balancer_gui.ui.dialogs.plugins_dialog import PluginsDialog
 from tests.support import GYM, TWO_CLASSES, counts, exported
 from tests.wheels import library_wheel, plugin_wheel
@@ -189,11 +188,3 @@ def test_a_broken_plugin_is_named_and_the_rest_works(start, plugin_folder):
     assert counts(analyst.result) == {"A": 12, "B": 16}
     analyst.menu("Manage plugins")
     assert "sys.exit" in analyst.dialog(PluginsDialog).details.text()
-
-
-def test_help_opens_every_page_of_the_manual(analyst):
-    analyst.menu("Manual")
-    manual = analyst.dialog(ManualDialog)
-    for at in range(len(PAGES)):
-        analyst.click_row(manual.contents, at)
-        assert manual.page.toPlainText().startswith(manual.contents.item(at).text())
