@@ -79,6 +79,7 @@ class ManualDialog(Dialog):
         font = self.contents.font()
         font.setBold(True)
         heading.setFont(font)
+        heading.setForeground(self.palette().text())
         for path in paths:
             self._paths[self.contents.count()] = path.resolve()
             self.contents.addItem(path.read_text("utf-8").partition("\n")[0].lstrip("# "))
