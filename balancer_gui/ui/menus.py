@@ -160,7 +160,9 @@ def add_menus(
     redo = add(edit, tr("&Redo"), document.redo, _Key.Redo, table=False)
     edit.addSeparator()
     search = add(edit, tr("&Find a step or command…"), lambda: workspace().recipe.offer_methods(), "Ctrl+K")
-    add(edit, tr("Make it &model-ready"), document.make_model_ready)
+    add(
+        edit, tr("Make it &model-ready"), document.make_model_ready, also=Message("model-ready, numbers only")
+    )
     add(edit, tr("&Start over"), document.start_over, also=Message("reset, clear"))
     add(edit, tr("Cancel the running &task"), cancel, "Ctrl+.", table=False)
     edit.addSeparator()

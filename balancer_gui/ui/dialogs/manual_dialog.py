@@ -71,6 +71,11 @@ class ManualDialog(Dialog):
         self.page.anchorClicked.connect(self._follow_link)
         row(self.contents, self.page, on=self, margin=10)
         self.resize(1060, 640)
+        # As a window of its own, it can go behind the main one while the analyst follows the guide.
+        self.setWindowFlags(Qt.WindowType.Window)
+        self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+        self.winId()
+        self.windowHandle().setTransientParent(None)  # type: ignore[arg-type]
         self.contents.setCurrentRow(min(self._paths))
 
     def _add_part(self, title: str, paths: list[Path]) -> None:

@@ -301,6 +301,14 @@ def test_missing_dates_are_noted():
     assert "2 rows have no date in 'on'" in texts["events_undated"]
 
 
+@pytest.mark.parametrize(("day", "is_noted"), [("2024-01-01", True), ("2024-09-01", False)])
+def test_a_date_that_lies_before_all_events_is_noted(day, is_noted):
+    rows = pd.DataFrame({"k": range(120), "at": day, "x": 1.5})
+    other = pd.DataFrame({"k": range(120), "on": "2024-05-01"})
+    notes = ran(rows, summarise(time="at"), t=other).notes
+    assert any(note.kind == "no_earlier_events" for note in notes) == is_noted
+
+
 def test_names_are_plain_unless_they_are_taken():
     steps = [summarise(time="at", summaries=["count", "mean:y"], days=days) for days in (30, 90, None)]
     names = ["t_count", "t_mean_y", "t_count_90d", "t_mean_y_90d", "t_count_2", "t_mean_y_2"]

@@ -109,6 +109,7 @@ class Events:
             windows = self._timeline.windows(keys)
         else:
             windows = self._timeline.windows(np.where(moments.is_missing, NO_KEY, keys), moments.times, width)
+            _note_if_nearly_empty(windows, keys, context)
         columns = []
         for done, made in enumerate(wanted, 1):
             context.progress(done / (len(wanted) + 1))
@@ -181,3 +182,14 @@ def end_to_end(parts: Sequence[pa.Array]) -> pa.Array:
         return pa.concat_tables(tables, promote_options="permissive")["cells"].combine_chunks()
     except pa.ArrowException:
         return pa.concat_arrays([part.cast(pa.large_string()) for part in filled])
+
+
+def _note_if_nearly_empty(windows: Windows, keys: Ints, context: Context) -> None:
+    """A wrong date column, such as the day of joining, lies before nearly all events."""
+    matched = int(np.count_nonzero(keys != NO_KEY))
+    if not context.is_another_file and matched >= 100 and np.count_nonzero(windows.sizes) < matched / 100:
+        context.note(
+            "no_earlier_events",
+            "Almost no row has an event before its date, so the summaries are nearly empty. "
+            "Check which date you chose, and the number of days.",
+        )
