@@ -33,7 +33,7 @@ def read_only(path: Path, context: Context) -> Iterator[sqlite3.Connection]:
     try:
         with (
             _address_of(path.resolve()) as address,
-            closing(sqlite3.connect(address, _SECONDS_TO_WAIT, uri=True)) as database,
+            closing(sqlite3.connect(address, timeout=_SECONDS_TO_WAIT, uri=True)) as database,
         ):
             database.execute("PRAGMA trusted_schema = OFF")  # A view may then call only harmless functions.
             database.set_progress_handler(is_cancelled, _STEPS_BETWEEN_CHECKS)

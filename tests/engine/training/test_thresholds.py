@@ -99,7 +99,7 @@ def test_weights_that_only_scale_the_votes_flag_the_same_rows_for_a_recall():
     evaluation = evaluated(result, model="neighbours", goal=Goal(min_recall=0.6))
     none, _, weights, _ = final_test(result, built_ins(), evaluation).candidates
     assert weights.predictions.predicted.tolist() == none.predictions.predicted.tolist()
-    assert float(raw_threshold_text(weights.threshold)) <= weights.threshold.raw_value
+    assert float(raw_threshold_text(weights.threshold).english) <= weights.threshold.raw_value
 
 
 def test_a_model_that_guesses_is_called_so_and_gets_no_cut_off():
