@@ -20,7 +20,7 @@ sys.path.insert(0, str(DOCS.parent))
 from balancer_gui.languages import ENGLISH, set_language  # noqa: E402
 from balancer_gui.messages import tr  # noqa: E402
 from balancer_gui.ui.actions.example_files import copy_example_files  # noqa: E402
-from balancer_gui.ui.application import qt_translator, use_locale  # noqa: E402
+from balancer_gui.ui.application import translate_qt, use_locale  # noqa: E402
 from balancer_gui.ui.dialogs.combine_dialog import CombineDialog  # noqa: E402
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog  # noqa: E402
 from balancer_gui.ui.dialogs.score_dialog import ScoreDialog  # noqa: E402
@@ -114,8 +114,7 @@ def write_pictures(folder: Path, language: str) -> None:
     set_language(language)
     QLocale.setDefault(locale := QLocale(language))
     use_locale(locale)
-    app = QApplication.instance() or QApplication([])
-    app.installTranslator(translator := qt_translator(app))
+    translate_qt()
     with tempfile.TemporaryDirectory() as home, pytest.MonkeyPatch.context() as patch:
         patch.setenv("BALANCER_HOME", home)
         copy_example_files(Path(home))
@@ -132,11 +131,11 @@ def write_pictures(folder: Path, language: str) -> None:
         illustrator.combine(Path(home, "visits.csv"))
         window.close_unsaved()
         illustrator.settle()
-    app.removeTranslator(translator)
 
 
 def main(folder: Path) -> None:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    QApplication([])
     write_pictures(folder, ENGLISH)
     for guide in sorted(DOCS.glob("guide-*")):
         language = guide.name.removeprefix("guide-")
