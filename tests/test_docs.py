@@ -98,6 +98,12 @@ def test_the_guides_commands_run_in_order_on_the_example_files(
     assert riskiest["_risk"] == pytest.approx(0.75, abs=0.01)
 
 
+@pytest.mark.parametrize("language", sorted(GUIDES.keys() - {ENGLISH}))
+def test_a_translated_guide_has_the_same_commands(language):
+    for name in GUIDE_PAGES:
+        assert blocks(GUIDES[language] / f"{name}.md", "sh") == blocks(GUIDES[ENGLISH] / f"{name}.md", "sh")
+
+
 def prose(page):
     return re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
 
