@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QDate, QLocale
+from PySide6.QtCore import QLocale
 from PySide6.QtGui import QAction, QPainter
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -104,7 +104,7 @@ class Illustrator(Analyst):
         self.will_choose(visits)
         self.click(dialog.browse)
         self.pick(dialog.time, tr("A fixed date"))
-        dialog.before.setDate(QDate(2026, 1, 1))
+        self.type(dialog.before, "2026-01-01")
         self.save("summarise", dialog)
         dialog.reject()
 

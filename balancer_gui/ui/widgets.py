@@ -5,17 +5,15 @@ They show text literally, so that a value from a table is never taken for HTML.
 
 import html
 from collections.abc import Callable, Sequence
-from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import ClassVar, Literal, TypeVar, cast
 
-from PySide6.QtCore import QDate, QObject, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
-    QDateEdit,
     QDialog,
     QDoubleSpinBox,
     QHBoxLayout,
@@ -33,7 +31,6 @@ from PySide6.QtWidgets import (
 )
 
 from ..messages import Text, tr
-from ..messages.date_format import current_date_pattern
 from .theme import fading_icon, icon
 
 STRETCH = None
@@ -108,25 +105,11 @@ def tool_button(picture: str, name: Text, clicked: Callable[[], object] | None =
     return widget
 
 
-def day_box(name: Text) -> QDateEdit:
-    box = named(QDateEdit(), name)
-    box.setCalendarPopup(True)
-    box.setKeyboardTracking(False)
-    box.setDisplayFormat(current_date_pattern())
-    return box
-
-
 def show_percent_sign(box: QSpinBox | QDoubleSpinBox) -> None:
     """Put the sign where the language has it. Turkish writes it before the number."""
     before, _, after = tr("{percent}%", percent="#").partition("#")
     box.setPrefix(before)
     box.setSuffix(after)
-
-
-def show_day(box: QDateEdit, day: date) -> None:
-    if box.date().toPython() != day:  # Setting it anyway would wipe what is being typed.
-        with QSignalBlocker(box):
-            box.setDate(QDate(day.year, day.month, day.day))
 
 
 class FoldButton(QPushButton):
@@ -167,6 +150,7 @@ def show_below(popup: QWidget, opener: QWidget) -> None:
     left = min(corner.x(), screen.right() - popup.width())
     popup.move(left, min(corner.y(), screen.bottom() - popup.height()))
     popup.show()
+    opener.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)  # A pop-up hides that the mouse has left.
 
 
 def drop_down(opener: QPushButton, content: QWidget, first: QWidget) -> None:

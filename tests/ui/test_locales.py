@@ -10,8 +10,8 @@ from datetime import date, datetime
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QLocale, Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QDate, QLocale, Qt
+from PySide6.QtWidgets import QApplication, QCalendarWidget
 
 from balancer_gui.languages import ENGLISH, using_language
 from balancer_gui.messages import Message, Refusal, date_text, plain_numbers
@@ -22,6 +22,7 @@ from balancer_gui.messages.number_format import set_number_format
 from balancer_gui.ui import widgets
 from balancer_gui.ui.application import use_locale
 from balancer_gui.ui.dialogs.import_dialog import ImportDialog
+from balancer_gui.ui.editors.day_box import DayBox
 from balancer_gui.ui.editors.typed_values import parse_date
 from balancer_gui.ui.grids import ReadOnlyTable
 from tests.support import GYM
@@ -146,9 +147,50 @@ def test_a_message_shows_the_locales_dates_and_stores_iso_dates(in_locale, local
     for block in (plain_numbers(), using_language(ENGLISH)):
         with block:
             assert str(message) == iso
-    box = widgets.day_box("Day")
-    widgets.show_day(box, date(2026, 3, 5))
+    box = DayBox("Day")
+    box.show_day(date(2026, 3, 5))
     assert box.text() == day
+
+
+@pytest.mark.parametrize(
+    ("locale", "typed", "day"),
+    [
+        ("tr_TR", "01.01.2026", date(2026, 1, 1)),
+        ("tr_TR", "1.2.2026", date(2026, 2, 1)),
+        ("tr_TR", "2026-02-01", date(2026, 2, 1)),
+        ("en_US", "2/1/2026", date(2026, 2, 1)),
+        ("tr_TR", "31.02.2026", None),
+        ("tr_TR", "01.02.26", None),
+        ("tr_TR", "01.02.2026 10:30", None),
+    ],
+)
+def test_a_day_box_gives_the_day_that_was_typed_or_a_message(in_locale, qtbot, locale, typed, day):
+    in_locale(locale)
+    box = DayBox("Day")
+    qtbot.addWidget(box)
+    box.show_day(date(2026, 12, 31))
+    chosen, refused = [], []
+    box.chosen.connect(chosen.append)
+    box.refused.connect(refused.append)
+    box.selectAll()
+    qtbot.keyClicks(box, typed)
+    box.show_day(date(2026, 12, 31))  # A refresh of the window must not wipe the text.
+    qtbot.keyClick(box, Qt.Key.Key_Return)
+    assert chosen == ([day] if day else [])
+    assert [typed in message for message in refused] == ([] if day else [True])
+
+
+def test_a_day_box_takes_a_day_from_its_calendar(in_locale, qtbot):
+    in_locale("tr_TR")
+    box = DayBox("Day")
+    qtbot.addWidget(box)
+    box.show_day(date(2026, 12, 31))
+    box.open_calendar.trigger()
+    calendar = box.findChild(QCalendarWidget)
+    assert calendar.selectedDate() == QDate(2026, 12, 31)
+    with qtbot.waitSignal(box.chosen) as chosen:
+        calendar.clicked.emit(QDate(2026, 2, 1))
+    assert (chosen.args, box.text()) == ([date(2026, 2, 1)], "01.02.2026")
 
 
 def test_every_locale_reads_the_dates_that_it_shows(in_locale):

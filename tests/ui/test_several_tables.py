@@ -5,13 +5,13 @@ from datetime import date
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QDate
-from PySide6.QtWidgets import QDateEdit, QMessageBox
+from PySide6.QtWidgets import QMessageBox
 
 from balancer_gui.edits.combining import table_name
 from balancer_gui.ui.dialogs.apply_dialog import ApplyDialog
 from balancer_gui.ui.dialogs.combine_dialog import CombineDialog
 from balancer_gui.ui.dialogs.score_dialog import ScoreDialog
+from balancer_gui.ui.editors.day_box import DayBox
 from tests.prediction.customers import customers
 from tests.support import exported
 from tests.ui.analyst import cells
@@ -161,7 +161,7 @@ def test_a_fixed_date_is_asked_for_again_for_another_file(analyst, tmp_path):
     dialog = with_other_file(analyst, own, other)
     assert not dialog.add.isEnabled()
     analyst.pick(dialog.time, "A fixed date")
-    dialog.before.setDate(QDate(2024, 9, 1))
+    analyst.type(dialog.before, "2024-09-01")
     analyst.settle()
     analyst.click(dialog.add)
     analyst.menu("Apply to another file")
@@ -176,7 +176,12 @@ def test_a_fixed_date_is_asked_for_again_for_another_file(analyst, tmp_path):
             analyst.press("Choose the file…", box)
         else:
             analyst.press("Choose a date…", box)
-            analyst.dialog(QDateEdit).setDate(QDate(2024, 10, 10))
+            day = analyst.dialog(DayBox)
+            analyst.search(day, "10 Octember")
+            analyst.press("Use this date")
+            assert day.isVisible()
+            assert not (tmp_path / "out.csv").exists()
+            analyst.search(day, "2024-10-10")
             analyst.press("Use this date")
     written = pd.read_csv(tmp_path / "out.csv")["tickets_count"].tolist()
     assert written == earlier_counts(people, tickets, pd.Timestamp("2024-10-10"))
@@ -204,7 +209,7 @@ def test_monthly_files_get_a_history_a_test_set_from_november_and_alerts_a_month
     assert exported(analyst.result)["card_count"].tolist() == expected.tolist()
 
     analyst.pick(analyst.space.recipe.hold_out.split, "from a date, by paid_at")
-    analyst.space.recipe.hold_out.start.setDate(QDate(2024, 11, 1))
+    analyst.type(analyst.space.recipe.hold_out.start, "2024-11-01")
     analyst.settle()
     assert analyst.document.recipe.hold_out.start == date(2024, 11, 1)
     assert len(analyst.result.first.test) == (frame["paid_at"] >= "2024-11-01").sum()

@@ -24,6 +24,7 @@ from ...tables.formats import without_extension
 from ...tables.reading.table_input import TableInput
 from ...tables.settings import Reading, TableSettings
 from ..editors.columns_editor import TickList
+from ..editors.day_box import DayBox
 from ..editors.typed_values import editable_texts
 from ..grids import ReadOnlyTable
 from ..searching import Picker
@@ -34,13 +35,11 @@ from ..widgets import (
     as_widget,
     button,
     column,
-    day_box,
     escape_ampersands,
     label,
     named,
     row,
     set_text_style,
-    show_day,
 )
 from ..workers import Worker
 from .standard_dialogs import ask_for_tables, stacked_input
@@ -91,8 +90,10 @@ class CombineDialog(Dialog):
         self._equals = label("=")
         self._equals.setFixedWidth(self._equals.sizeHint().width())
         self.time = Picker(tr("Use only rows before"), self._change_time, letters=20)
-        self.before = day_box(tr("Fixed date"))
-        self.before.dateChanged.connect(lambda day: self._change(before=day.toPython().isoformat()))
+        self.before = DayBox(tr("Fixed date"))
+        self.before.chosen.connect(lambda day: self._change(before=day.isoformat()))
+        self.before.refused.connect(self._worker.cancel)
+        self.before.refused.connect(self._show_refusal)
         self.other_time = Picker(tr("Date in the other table"), lambda name: self._change(other_time=name))
         self.limit_days = QCheckBox(tr("Only the last days:"))
         self.days = named(QSpinBox(minimum=1, maximum=36500), tr("Number of days"))
@@ -336,7 +337,7 @@ class CombineDialog(Dialog):
         self.time.offer(choices, _ALL_ROWS if options.get("all_rows") else options.get("time") or fixed)
         self.before.setVisible(bool(fixed))
         with suppress(TypeError, ValueError):  # The step reports a bad date.
-            show_day(self.before, date.fromisoformat(options.get("before", "")))
+            self.before.show_day(date.fromisoformat(options.get("before", "")))
         days = options.get("days")
         self.limit_days.setChecked(days is not None)
         self.days.setEnabled(days is not None)
@@ -377,6 +378,8 @@ class CombineDialog(Dialog):
 
     def _finish(self) -> None:
         assert self._choice is not None
+        if self.before.isModified() and not self.before.read():  # On a Mac, a click leaves the focus there.
+            return
         alone = self._step_alone()
         (step,) = alone.steps
         recipe = with_fixed_target(self._result).but(tables={**self._result.recipe.tables, **alone.tables})

@@ -15,8 +15,9 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QLabel, QLineEdit, QMes
 from ...messages import Message, Note, Text, tr
 from ...tables.formats import readable
 from ...tables.reading.table_input import TableInput
+from ..editors.day_box import DayBox
 from ..state.document import Document
-from ..widgets import Dialog, button, column, day_box, label, show_day
+from ..widgets import Dialog, button, column, label
 
 FileTypes = Sequence[tuple[Text, str]]
 """Each type has a title, and its patterns with spaces between them."""
@@ -92,11 +93,18 @@ def ask_for_text(parent: QWidget, question: Text, initial: str, then: Callable[[
 
 def ask_for_day(parent: QWidget, question: Text, then: Callable[[date], object]) -> None:
     box = Dialog(parent, "Balancer")
-    day = day_box(question)
-    show_day(day, date.today())
-    use = button(tr("Use this date"), box.accept, primary=True)
-    column(label(question), day, box.button_row(use), on=box, margin=14)
-    box.accepted.connect(lambda: then(date(day.date().year(), day.date().month(), day.date().day())))
+    day = DayBox(question)
+    problem = label(style="alarm", wrap=True)
+    day.refused.connect(problem.setText)
+    day.chosen.connect(problem.clear)
+
+    def finish() -> None:
+        if chosen := day.read():
+            box.accept()
+            then(chosen)
+
+    use = button(tr("Use this date"), finish, primary=True)
+    column(label(question), day, problem, box.button_row(use), on=box, margin=14)
     box.open()
 
 

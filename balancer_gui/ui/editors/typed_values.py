@@ -4,7 +4,7 @@ import json
 import math
 import re
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime
 
 from ...messages import Message, Refusal
 from ...messages.date_format import current_date_pattern
@@ -59,6 +59,13 @@ def parse_date(text: str) -> str:
         template = Message("{text!q} can be read in two ways. Type year-month-day, such as 2024-12-31.")
         raise Refusal.of("ambiguous_date", template, text=text)
     return readings.pop().removesuffix(" 00:00:00")
+
+
+def parse_day(text: str) -> date:
+    day, _, time = parse_date(text).partition(" ")
+    if time:
+        raise Refusal.of("not_a_day", Message("{text!q} has a time of day. Type the date alone."), text=text)
+    return date.fromisoformat(day)
 
 
 def _readings(text: str, days: list[str]) -> set[str]:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 from weakref import WeakSet
 
-from PySide6.QtCore import QDate, QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
@@ -20,15 +20,14 @@ from ...engine.stages.stage import Stage
 from ...messages import Message, tr
 from ..dialogs.standard_dialogs import ask_for_table, warn
 from ..editors.basic_editors import NumberBox
+from ..editors.day_box import DayBox
 from ..searching import Picker
 from ..state.document import Document
 from ..widgets import (
     FoldButton,
     column,
-    day_box,
     escape_ampersands,
     label,
-    show_day,
     show_percent_sign,
     tooltip,
 )
@@ -84,8 +83,9 @@ class HoldOutPanel(QWidget):
         self.share.setSingleStep(5)
         self.split = Picker(tr("How test rows are chosen"), self._change_split, 6)
         self.split.setToolTip(tooltip(_SPLIT_HELP))
-        self.start = day_box(tr("First day"))
-        self.start.dateChanged.connect(self._change_start)
+        self.start = DayBox(tr("First day"))
+        self.start.chosen.connect(self._change_start)
+        self.start.refused.connect(self._refuse_start)
         self._worker = Worker(self)
         self._worker.refused.connect(document.refused)
         self.switch.clicked.connect(self._switch)
@@ -137,7 +137,7 @@ class HoldOutPanel(QWidget):
             test_file = result.source.test_path if result else None
             self._summary = tr("Test set: {name}", name=test_file.name if test_file else "…")
         elif hold_out.start:
-            show_day(self.start, hold_out.start)
+            self.start.show_day(hold_out.start)
             self._summary = tr("Test set: from {day}", day=hold_out.start)
         else:
             template = Message("Test set: {percent:g}%, {split}" if recipe.hold_out else "Test set: none")
@@ -173,9 +173,14 @@ class HoldOutPanel(QWidget):
             recipe = self._document.recipe.with_hold_out(round(percent / 100, 12))
             self._document.edit(recipe, _CHANGE, gesture="share")
 
-    def _change_start(self, day: QDate) -> None:
-        recipe = self._document.recipe.but(hold_out=HoldOut(start=date(day.year(), day.month(), day.day())))
+    def _change_start(self, day: date) -> None:
+        recipe = self._document.recipe.but(hold_out=HoldOut(start=day))
         self._document.edit(recipe, _CHANGE, gesture="start")
+
+    def _refuse_start(self, reason: str) -> None:
+        if (hold_out := self._document.recipe.hold_out) and hold_out.start:
+            self.start.show_day(hold_out.start)
+        self._document.refused.emit(reason)
 
     def _change_split(self, split: _Split) -> None:
         recipe = self._document.recipe
