@@ -11,6 +11,13 @@ from .scores import LEAST_CHANGE, Difference
 
 _KEEP = Message("Export the table")
 _USE_WEIGHTS = Message("Export with weights")
+_LOWER_THE_THRESHOLD = Message(
+    "Do not add or remove rows. If your model misses too many minority rows, lower its threshold "
+    "(see Details) or use class weights, which have about the same effect."
+)
+_WEIGH_THE_CLASSES = Message(
+    "Do not add or remove rows. If your model misses too many minority rows, use class weights."
+)
 
 
 @dataclass(frozen=True)
@@ -77,10 +84,7 @@ def _do_not_resample(evaluation: Evaluation, own: Candidate) -> Recommendation:
             "lower the score."
         )
     else:
-        sentence = Message(
-            "Do not add or remove rows. If your model misses too many minority rows, lower its threshold "
-            "(see Details) or use class weights, which have about the same effect."
-        )
+        sentence = _LOWER_THE_THRESHOLD if len(evaluation.scored) == 1 else _WEIGH_THE_CLASSES
         return Recommendation("weights", weights, _USE_WEIGHTS, sentence)
     if own is evaluation.baseline:
         return Recommendation("keep", own, _KEEP, sentence)

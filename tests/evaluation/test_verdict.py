@@ -41,6 +41,13 @@ def test_the_verdict_admits_no_gain_and_names_inflated_probabilities():
     assert [one.confusion.sum(axis=1).tolist() for one in evaluation.candidates] == [[1800, 200]] * 4
 
 
+@pytest.mark.parametrize(("counts", "has_threshold"), [([800, 100], True), ([800, 300, 100], False)])
+def test_a_lower_threshold_is_advised_only_for_two_classes(counts, has_threshold):
+    advice = answer(run(blobs(counts, apart=4), step("smote")))["recommendation"]
+    assert advice["action"] == "weights"
+    assert ("threshold" in json.dumps(advice)) == has_threshold
+
+
 @pytest.mark.parametrize("balancing", [[], [step("smote")]])
 def test_a_normaliser_that_does_harm_is_judged_and_taken_out(balancing):
     found = answer(run(blobs([800, 100], apart=2.5), step("binning", max_bins=2), *balancing))
