@@ -80,6 +80,8 @@ build)
     ;;
 test) # docs/building.md says why Wine fails these.
     python -m pytest --deselect tests/view_data/test_overview.py::test_awkward_columns_have_profiles \
+        --deselect 'tests/cli/test_several_files.py::test_a_day_starts_in_the_columns_own_time_zone[False]' \
+        --deselect 'tests/plugins/preparers/test_combining.py::test_summaries_agree_with_pandas[zoned' \
         --deselect tests/engine/output/test_applying.py::test_a_fitted_recipe_runs_on_a_dask_cluster "${@:2}"
     ;;
 python) python "${@:2}" ;;

@@ -1,6 +1,7 @@
 """Text that is not Unicode, and what goes wrong around the libraries that read and write files."""
 
 import errno
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -27,6 +28,7 @@ def test_the_note_quotes_a_word_as_it_is_read(exported, speaking):
     assert (out["miejscowość"][0], "such as 'Łódź'" in out.attrs["said"]) == ("Białystok", True)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not take its language from LC_ALL.")
 @pytest.mark.parametrize(
     ("setting", "encoding", "word"),
     [

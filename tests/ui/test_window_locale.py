@@ -1,6 +1,7 @@
 """The window formats numbers and sorts text by the locale."""
 
 import random
+import sys
 
 import pandas as pd
 import pyarrow as pa
@@ -40,6 +41,7 @@ def test_an_accented_letter_sorts_beside_its_plain_one(locale):
     ]
 
 
+@pytest.mark.xfail(sys.platform == "win32", reason="Windows skips hyphens, and the keys do not.", strict=True)
 @pytest.mark.parametrize("locale", ["C", "tr_TR", "sv_SE"])
 @pytest.mark.parametrize("more_letters", ["", "".join(map(chr, range(0x4E00, 0x4F20)))], ids=["few", "many"])
 def test_a_column_of_many_values_sorts_as_the_locale_compares(locale, more_letters):

@@ -95,7 +95,7 @@ def assert_same(got, wanted):
     assert got.iloc[:, -1].fillna("").tolist() == wanted.iloc[:, -1].fillna("").tolist()
 
 
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("seed", range(15), ids=lambda seed: f"{'zoned' if seed % 2 else 'plain'}-{seed}")
 def test_summaries_agree_with_pandas(seed):
     rng = np.random.default_rng(seed)
     is_huge = seed % 5 == 4
