@@ -150,7 +150,6 @@ def show_below(popup: QWidget, opener: QWidget) -> None:
     left = min(corner.x(), screen.right() - popup.width())
     popup.move(left, min(corner.y(), screen.bottom() - popup.height()))
     popup.show()
-    opener.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)  # A pop-up hides that the mouse has left.
 
 
 def drop_down(opener: QPushButton, content: QWidget, first: QWidget) -> None:
