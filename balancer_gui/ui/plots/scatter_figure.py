@@ -264,6 +264,8 @@ class ScatterPlot(Plot):
                 item.setText(text, colours.ink)
                 x, y = parents[index]
                 is_upper = y > parents[:, 1].min() or (index == 0 and y == parents[:, 1].max())
+                room_above = (view.top - y) / (view.top - view.bottom) * self.box.height()
+                is_upper = is_upper and room_above > 1.1 * item.textItem.boundingRect().height()
                 item.setAnchor((1.2 if 2 * x > view.left + view.right else -0.2, 1.1 if is_upper else 0.1))
                 item.setPos(x, y)
 
