@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 
 from balancer_gui import Predictor
+from balancer_gui.engine.recipes.spec import HoldOut
 from balancer_gui.engine.training import classifier
 from balancer_gui.engine.training.features import FeatureEncoder
+from balancer_gui.messages import Refusal
 from balancer_gui.prediction.prediction_text import drivers_of
 from balancer_gui.prediction.reasons import column_contributions
 from tests.members import STEPS, members
@@ -86,6 +88,12 @@ def test_a_model_can_follow_any_preparer(name):
     out = Predictor(saved).predict(members(1).drop(columns="left"), reasons=1)
     assert len(out) == len(members())
     assert set(out["_predicted"]) == {"gone", "stays"}
+
+
+@pytest.mark.parametrize("hold_out", [None, HoldOut()])
+def test_training_without_a_target_is_refused(hold_out):
+    with pytest.raises(Refusal, match="needs a target"):
+        trained(customers(), step("min_max"), guess_target=False, hold_out=hold_out)
 
 
 def merchants(rows, signal, seed=0):

@@ -142,7 +142,7 @@ def with_scaled_counts(step: Step, catalogue: Catalogue, whole: Stage, stage: St
     if not step.enabled:
         return step
     options = dict(step.options)
-    share = np.count_nonzero(stage.real.labels != MISSING_CODE) / whole.real_counts.sum()
+    share = np.count_nonzero(stage.real.labels != MISSING_CODE) / max(whole.real_counts.sum(), 1)
     absent = {name for name, size in zip(stage.class_names, stage.counts, strict=True) if not size}
     for option in catalogue.entry_for(step).options:
         given = options.get(option.name)
