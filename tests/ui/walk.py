@@ -67,7 +67,7 @@ WEIGHTS = {
 TYPED = ["", "x", "1", "a", "0.5", "town", "zz", "[x0] > 1", "[X] * 2", 'IF([x1] > 0, "p", "q")', "[", "'1'"]
 _KEYS = [Qt.Key.Key_Down, Qt.Key.Key_Space, Qt.Key.Key_Delete, Qt.Key.Key_Backspace, Qt.Key.Key_A]
 _LATE_IMPORTS = """jinja2 xlsxwriter sklearn.svm sklearn.ensemble sklearn.linear_model sklearn.neighbors
-sklearn.feature_selection sklearn.isotonic scipy.stats pyarrow.parquet"""
+sklearn.feature_selection sklearn.isotonic scipy.stats pyarrow.parquet pyarrow.dataset pyreadstat filelock"""
 
 
 def _raw_table(seed):
