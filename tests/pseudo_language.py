@@ -42,12 +42,17 @@ def pseudo_translation(template):
 
 
 @cache
+def templates():
+    """Return every text of Balancer's own that needs a translation."""
+    return {message.id for message in extract() if message.id}
+
+
+@cache
 def install():
     """Compile the catalogue, and return the code of its language."""
     catalog = Catalog(locale=LANGUAGE, fuzzy=False)
-    for message in extract():
-        if message.id:
-            catalog.add(message.id, pseudo_translation(message.id))
+    for template in templates():
+        catalog.add(template, pseudo_translation(template))
     folder = Path(tempfile.mkdtemp(prefix="pseudo-language-"))
     (folder / LANGUAGE / "LC_MESSAGES").mkdir(parents=True)
     with (folder / LANGUAGE / "LC_MESSAGES" / "pseudo.mo").open("wb") as file:

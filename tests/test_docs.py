@@ -12,7 +12,6 @@ from urllib.parse import unquote
 import pandas as pd
 import pytest
 
-from balancer_gui.extract_messages import extract
 from balancer_gui.languages import ENGLISH, translate
 from balancer_gui.ui.actions.example_files import copy_example_files
 from balancer_gui.ui.dialogs.manual_dialog import CONTRIBUTOR_PAGES, GUIDE_PAGES, REFERENCE_PAGES, anchor_of
@@ -151,7 +150,7 @@ def pattern_of(template):
 
 @cache
 def catalogue(language):
-    return {without_marks(translate(message.id, language)) for message in extract() if message.id}
+    return {without_marks(translate(template, language)) for template in pseudo_language.templates()}
 
 
 def unknown_controls(text, language):

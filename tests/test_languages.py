@@ -5,7 +5,6 @@ import json
 import re
 import subprocess
 import sys
-from functools import cache
 
 import pandas as pd
 import pytest
@@ -13,16 +12,11 @@ import pytest
 from balancer_gui import language_choice, languages
 from balancer_gui.engine.plugins.method_search import fit_of_method
 from balancer_gui.engine.preferences import Preferences
-from balancer_gui.extract_messages import extract
 from balancer_gui.languages import available_languages, current_language, using_language
 from balancer_gui.messages import Message
 from resources import catalogues
+from tests.pseudo_language import templates
 from tests.support import GYM, built_ins
-
-
-@cache
-def templates():
-    return {message.id for message in extract() if message.id}
 
 
 @pytest.mark.parametrize("path", catalogues.catalogue_paths(), ids=lambda path: path.parents[1].name)

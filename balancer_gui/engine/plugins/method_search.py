@@ -6,6 +6,7 @@ It searches both English and the current language.
 import re
 from collections.abc import Iterable
 from enum import Enum, IntEnum
+from functools import cache
 
 from ...api.method import Purpose
 from ...messages import Message, Text, english
@@ -97,9 +98,10 @@ def fit_of(
     return max(fits)
 
 
-def _words_of(phrase: str) -> set[str]:
+@cache
+def _words_of(phrase: str) -> frozenset[str]:
     """Return the words. One with a hyphen counts both whole and in its parts."""
-    return {_simplify(word) for word in (*phrase.split(), *re.split(r"[\W_]", phrase))}
+    return frozenset(map(_simplify, (*phrase.split(), *re.split(r"[\W_]", phrase))))
 
 
 def _is_alike(typed: str, word: str) -> bool:
@@ -108,6 +110,7 @@ def _is_alike(typed: str, word: str) -> bool:
     return word.startswith(typed) or (len(stem) >= _SHORTEST_STEM and typed.startswith(stem))
 
 
+@cache
 def _simplify(text: str) -> str:
     """Simplify a word, so that 'standardize' finds 'standardise', and 'zscore' finds 'z-score'."""
     return re.sub(r"[\W_]", "", for_searching(text)).replace("iz", "is")
