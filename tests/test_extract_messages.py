@@ -45,6 +45,7 @@ def placeholders(template):
             yield from placeholders(spec)
 
 
+@pytest.mark.slow
 def test_no_template_is_built_from_fragments():
     templates = [(path, template) for path, call in calls() for template in template_arguments(call)]
     assert len(templates) > 1000
@@ -95,6 +96,7 @@ def _is_for_programmers(node):
     return False
 
 
+@pytest.mark.slow
 def test_no_sentence_bypasses_the_catalogue():
     """This reaches the rare messages, which no test in the pseudo-language brings up."""
     extracted = {id(template) for _, call in calls() for template in template_arguments(call)}

@@ -164,6 +164,7 @@ def test_the_kit_finds_a_model_that_ignores_its_seed_or_gives_no_probabilities()
             check_method(Faulty())
 
 
+@pytest.mark.slow
 def test_the_report_opens_with_what_to_do_and_has_a_whole_methods_section(balancer, table, tmp_path, qapp):
     flags = [
         "-o",

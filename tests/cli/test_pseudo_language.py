@@ -38,6 +38,7 @@ def without_flags(text):
     return re.sub(r"(--[\w-]+|\w+=)[^\]]*\]|balancer:", "", text)
 
 
+@pytest.mark.slow
 def test_notes_and_scores_are_translated(table, translated):
     ran = translated(f"run {table} -o α.xlsx --one-workbook {STEPS} --model-ready")
     evaluated = translated(f"evaluate {table} {STEPS} --on-test --repeats 1")
@@ -79,6 +80,7 @@ def test_the_help_of_every_method_is_translated():
         assert english_words(" ".join(text.in_language(language) for text in texts)) == []
 
 
+@pytest.mark.slow
 def test_the_report_is_translated(table, translated, tmp_path):
     translated(
         f"run {table} -o α.csv --test-output β.csv {STEPS} --report γ.html --evaluate --on-test --repeats 1"

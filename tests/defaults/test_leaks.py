@@ -63,6 +63,7 @@ def test_a_feature_that_would_be_empty_in_every_new_row_is_a_question(command):
     assert pd.read_csv("o.csv")["year"].notna().all()
 
 
+@pytest.mark.slow
 def test_oversampled_noise_gets_no_scores_unless_overruled(command):
     command("run noise.csv --step smote -o balanced.csv")
     line = "evaluate balanced.csv --model trees --repeats 1 --json"
@@ -72,6 +73,7 @@ def test_oversampled_noise_gets_no_scores_unless_overruled(command):
     assert roc_auc(command(f"{line} --allow already_balanced")) > 0.85
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("balancing", ["smote --provenance", "random_over --shuffle"])
 def test_new_rows_that_can_be_told_are_left_out_of_the_scores(command, balancing):
     command(f"run noise.csv -o balanced.csv --step {balancing}")
@@ -87,6 +89,7 @@ def test_an_oversampled_table_is_not_split_into_training_and_test_rows(command):
     assert not Path("t.csv").exists()
 
 
+@pytest.mark.slow
 def test_repeated_patients_are_scored_on_patients_that_the_model_has_not_seen(command):
     line = "evaluate repeated-patients.csv --model trees --repeats 1 --json"
     assert roc_auc(command(line)) == pytest.approx(0.5, abs=0.15)

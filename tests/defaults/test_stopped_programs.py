@@ -34,6 +34,7 @@ def temporary(tmp_path, monkeypatch):
     return folder
 
 
+@pytest.mark.slow
 def test_the_rows_of_a_killed_export_are_removed_at_the_next_start(command, temporary):
     variables = os.environ | {"TMPDIR": str(temporary)}
     assert subprocess.run([sys.executable, "-c", KILLED_WHILE_EXPORTING], env=variables).returncode == 9

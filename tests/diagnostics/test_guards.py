@@ -32,6 +32,7 @@ def remedied(table, result, which=0):
     return after
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", LEAKS)
 def test_a_planted_leak_is_caught_and_flatters_until_it_is_dropped(kind):
     frame = TABLE.assign(planted=LEAKS[kind])
@@ -49,6 +50,7 @@ def test_the_strongest_columns_are_named_and_asked_about():
     assert "Are they all known before the outcome?" in str(guards.question)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ids", ["patient_id", "patient"])
 def test_repeated_patients_flatter_noise_until_they_are_kept_together(ids):
     frame = simulated.patients(np.random.default_rng(0))

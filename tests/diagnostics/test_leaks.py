@@ -84,6 +84,7 @@ def test_a_leak_that_was_mixed_into_other_columns_is_not_settled_by_dropping_it_
     assert guards_of(result, built_ins()).warnings[0].flag == Message("Put it before the other steps")
 
 
+@pytest.mark.slow
 def test_a_variant_cannot_win_by_a_leak_that_the_recipe_drops():
     result = run(
         TABLE.assign(planted=LEAKS["an exact copy"]), step("drop_columns", ("planted",)), target="label"

@@ -36,6 +36,7 @@ def test_a_small_budget_forgets_all_but_the_latest():
     assert job.run(recipe).outcomes != first.outcomes
 
 
+@pytest.mark.slow
 def test_a_history_of_edits_gives_what_a_fresh_run_gives():
     frame = blobs([150, 40, 12], columns=3)
     rng = np.random.default_rng(0)

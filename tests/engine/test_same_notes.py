@@ -6,6 +6,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from balancer_gui import Recipe
 from tests.support import run, step
@@ -25,6 +26,7 @@ def test_smote_on_900_classes_gives_a_handful_of_notes():
     assert sum(len(note.classes) for kind, note in notes.items() if kind != "steep_growth") == 899
 
 
+@pytest.mark.slow
 def test_the_command_line_json_report_and_python_show_the_same_notes(balancer, tmp_path):
     frame = many_classes(14).assign(**{f"c{n}": 1.5 for n in range(5)})
     frame.to_csv(table := tmp_path / "t.csv", index=False)

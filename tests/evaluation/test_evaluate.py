@@ -40,6 +40,7 @@ def test_oversampled_noise_scores_no_better_than_chance(method, model):
     assert found["outcome"] != "gain"
 
 
+@pytest.mark.slow
 def test_scores_and_intervals_agree_with_scikit_learn_and_scipy():
     frame = blobs([300, 50], columns=3)
     evaluation = evaluated(run(frame), repeats=None)
@@ -112,6 +113,7 @@ def test_several_classes_with_tiny_ones_are_macro_averaged_under_a_warning():
     assert "Class 'c' has fewer than 10 rows" in found["verdict"]
 
 
+@pytest.mark.slow
 def test_compare_ranks_the_recipe_its_variants_and_every_resampler_and_allows_for_their_number():
     frame, own = blobs([120, 30]).assign(x2=np.arange(150) % 7 / 2), [step("min_max"), step("smote", k=2)]
     variants = {

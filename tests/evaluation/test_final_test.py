@@ -25,6 +25,7 @@ def weighted_model():
     return make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced"))
 
 
+@pytest.mark.slow
 def test_the_final_test_agrees_with_scikit_learn_and_scipy():
     result = run(TABLE, hold_out=HoldOut(share=0.3))
     evaluation = evaluated(result)

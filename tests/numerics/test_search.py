@@ -159,6 +159,7 @@ def random_table(seed):
     return rows_of(numbers[repeated], categories[repeated])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("distance", ["standardised", "raw"])
 @pytest.mark.parametrize("seeds", [range(60), pytest.param(range(60, 500), marks=pytest.mark.slow)], ids=str)
 def test_a_deep_tree_of_categories_equals_brute_force(seeds, distance, monkeypatch):

@@ -13,6 +13,7 @@ from balancer_gui.batches.label_order import scale_order
 from tests.ordinary.files import frame
 
 LIKERT = ["Kesinlikle katılmıyorum", "Katılmıyorum", "Kararsızım", "Katılıyorum", "Kesinlikle katılıyorum"]
+pytestmark = pytest.mark.slow  # Reading an SPSS or Stata file starts another process.
 
 
 def computed(exported, name, formula):

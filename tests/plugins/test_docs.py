@@ -60,6 +60,7 @@ def test_the_guides_format_writes_and_opens_a_file(plugin_folder, balancer, tmp_
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "t.csv"), pd.read_csv(TWO_CLASSES))
 
 
+@pytest.mark.slow
 def test_the_guides_model_is_saved_and_explained(tmp_path):
     (path := tmp_path / "extra.py").write_text(MODEL)
     model = runpy.run_path(str(path))["ExtraTrees"]()

@@ -53,6 +53,7 @@ def with_json(data, change):
     return zipped(members | {"model.json": json.dumps(contents)})
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(st.sampled_from(["linear", "tree"]), st.floats(0, 1), st.integers(0, 40), st.binary(max_size=8))
 def test_damaged_bytes_give_a_refusal_or_the_same_risks(model, place, cut, put):

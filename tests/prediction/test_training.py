@@ -104,6 +104,7 @@ def merchants(rows, signal, seed=0):
     return pd.DataFrame({"shop": names, "x": rng.normal(size=rows), "fraud": np.where(is_fraud, "yes", "no")})
 
 
+@pytest.mark.slow
 def test_a_column_of_many_labels_helps_if_it_has_signal_and_scores_chance_if_not():
     def roc_auc(signal, seed=0):
         result = run(merchants(3000, signal, seed), target="fraud")

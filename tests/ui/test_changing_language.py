@@ -39,6 +39,7 @@ def change_language(monkeypatch):
     translate_qt()
 
 
+@pytest.mark.slow
 def test_the_table_steps_and_history_are_kept_and_the_choice_is_remembered(analyst, change_language):
     analyst.open(GYM)
     analyst.add("smote")

@@ -252,6 +252,7 @@ def test_every_example_opens_with_steps_that_run(analyst):
         assert errors == [None] * len(example.recipe.steps)
 
 
+@pytest.mark.slow
 def test_recent_files_theme_and_layout_are_remembered(start, own_home):
     first = start()
     first.open(SAVED / "clean.csv")

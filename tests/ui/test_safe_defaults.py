@@ -108,6 +108,7 @@ def test_an_oversampled_table_gets_no_scores_until_the_analyst_overrules_it(anal
     assert evaluate(analyst).evaluation is not None
 
 
+@pytest.mark.slow
 def test_damaged_kept_work_is_reported_and_its_file_is_kept(start, own_home):
     analyst = start()
     analyst.open(MEMBERS)
@@ -136,6 +137,7 @@ def test_escape_from_exporting_weights_changes_nothing(analyst, open_frame):
     assert analyst.document.recipe.steps == ()
 
 
+@pytest.mark.slow
 def test_the_picture_that_is_showing_is_saved(analyst, open_frame, tmp_path):
     def saved():
         analyst.save_plot(tmp_path / "p.svg")

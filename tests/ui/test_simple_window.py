@@ -116,6 +116,7 @@ def unfold_all(analyst):
     analyst.settle(fully=True)
 
 
+@pytest.mark.slow
 def test_every_control_has_a_name_and_is_reached_by_the_tab_key(analyst):
     analyst.open(GYM)
     analyst.add("smote")

@@ -2,6 +2,7 @@
 
 import xml.etree.ElementTree as ET
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QTextDocumentFragment
 from PySide6.QtTest import QTest
@@ -15,6 +16,7 @@ def plots(analyst):
     return analyst.space.scatter.figure.plots
 
 
+@pytest.mark.slow
 def test_markup_in_names_stays_text_in_the_window_pictures_and_report(analyst, tmp_path):
     frame = blobs([30, 10]).rename(columns={"x0": "<b>x</b>"}).replace({"b": "<script>", "a": "R&D"})
     frame.to_csv(tmp_path / "t.csv", index=False)
@@ -51,6 +53,7 @@ def test_markup_in_names_stays_text_in_the_window_pictures_and_report(analyst, t
     assert "<script" not in report
 
 
+@pytest.mark.slow
 def test_every_control_has_a_name_and_is_reached_by_tab(two_classes):
     space = two_classes.space
     for view in views_of(space):

@@ -38,6 +38,7 @@ def answer(analyst, text):
     analyst.type(analyst.dialog(QInputDialog).findChild(QLineEdit), text)
 
 
+@pytest.mark.slow
 def test_headers_cells_and_the_export_dialog_add_steps(analyst, balancer, tmp_path):
     analyst.open(GYM)
     analyst.add("smote")

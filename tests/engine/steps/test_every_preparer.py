@@ -117,6 +117,7 @@ def test_it_runs_inside_folds(preparer):
     assert all(0 < found.mean("pr_auc") <= 1 for found in evaluate(result, built_ins()).candidates)
 
 
+@pytest.mark.slow
 def test_features_are_selected_inside_each_fold():
     """Among 300 columns of noise, some fit the whole table well. Chosen afresh in a fold, they do not."""
     rng = np.random.default_rng(0)

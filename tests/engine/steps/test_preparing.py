@@ -135,6 +135,7 @@ def test_a_bad_step_says_why_and_changes_nothing(towns, steps, message):
     assert outcome.after is outcome.before
 
 
+@pytest.mark.slow
 def test_plots_checks_and_evaluation_follow_the_columns(towns):
     result = run(towns, step("drop_columns", ("x1",)), step("one_hot", ("town",)), step("smote"))
     scene = SceneMaker().make(result, ViewSettings())

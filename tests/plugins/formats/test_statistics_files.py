@@ -137,6 +137,7 @@ def test_damaged_and_locked_files_are_refused(balancer, survey, panel):
     assert "password" in balancer("inspect", survey, status=1).err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plugin", built_ins().formats, ids=lambda plugin: plugin.method.id)
 def test_the_built_ins_pass_the_kit(plugin):
     check_method(plugin.method)

@@ -1,6 +1,7 @@
 """The Columns tab, by clicks and keys."""
 
 import pandas as pd
+import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QContextMenuEvent, QPainter
 from PySide6.QtTest import QTest
@@ -59,6 +60,7 @@ def test_columns_are_sorted_searched_and_acted_on_and_follow_a_step(analyst):
     assert (view.names, view.selected) == (ranked, chosen)
 
 
+@pytest.mark.slow
 def test_a_type_and_a_role_are_changed_in_their_cells_also_after_a_step_removed_the_column(analyst):
     def cell(name, field):
         return view.model.text(name, field)

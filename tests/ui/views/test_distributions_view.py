@@ -80,6 +80,7 @@ def test_the_class_of_the_rate_can_be_picked(analyst, tmp_path):
     assert cells(view.summary)[-1][:4] == ["All rows", "100", "30", "30.0%"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("title", ["Class rate", "Box plots", "Correlations"])
 def test_awkward_columns_are_drawn_for_print_with_their_names_as_text(analyst, tmp_path, title):
     frame = blobs([40, 20]).rename(columns={"x0": "<b>x</b>", "x1": "A very long name 😀 " * 9})
