@@ -60,6 +60,11 @@ CHOSEN = {
     "ordinal": step("ordinal", ("c0",), order=["v0", "v1", "v2"]),
     "select_features": step("select_features", keep=5),
 }
+COMBINING = {
+    "join": step("join", table="customers", key=["customer"]),
+    "summarise": step("summarise", table="events", key=["customer"], time="day", summaries=["mean:x1"]),
+    "history": step("history", key=["customer"], time="day", summaries=["mean:x1"]),
+}
 
 
 def table(rows, columns):
@@ -71,24 +76,37 @@ def table(rows, columns):
     return type(frame)({**frame, **gappy, **labels, "positive": rng.lognormal(size=rows)})
 
 
+def with_other_tables(frame):
+    """Each customer has five dated rows, five events, and one row in a table of customers."""
+    positions = np.arange(len(frame))
+    dated = frame.assign(customer=positions // 5, day=np.datetime64("2024-01-01") + positions % 365)
+    events = dated.drop(columns="label")
+    customers = events[::5].rename(columns=lambda name: name if name == "customer" else f"other_{name}")
+    return run(dated, target="label", others={"events": events, "customers": customers})
+
+
 def applied(stage, one):
     (outcome,) = Runner(built_ins(), budget=0).run(stage, [one])
     assert outcome.error is None, outcome.error
 
 
 def works(shape, folder, apart=()):
-    result = run(table(*shape), target="label")
+    frame = table(*shape)
+    result = run(frame, target="label")
     for form in FORMATS:
         path = folder / f"{shape[0]}x{shape[1]}.{form}"
         yield "export", form, partial(export_result, result, ExportSettings(path))
         yield "open", form, partial(run, path, target="label")
     for method in built_ins().entries:
-        if method not in SEARCHING:
+        if method not in SEARCHING and method not in COMBINING:
             yield (
                 f"`{method}`" if method in apart else "a step",
                 method,
                 partial(applied, result.opened, CHOSEN.get(method, step(method))),
             )
+    combined = with_other_tables(frame)
+    for method, one in COMBINING.items():
+        yield "a step", method, partial(applied, combined.opened, one)
 
 
 class Growth:
