@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QMenu
 
 from balancer_gui.engine.output.export import ExportSettings, export_result
 from balancer_gui.engine.plugins.method_search import Section
+from balancer_gui.ui.actions import picture_actions
 from balancer_gui.ui.actions.export_actions import ExportActions
 from balancer_gui.ui.dialogs.export_dialog import ExportDialog
+from balancer_gui.ui.dialogs.picture_dialog import PictureDialog
 from balancer_gui.ui.dialogs.report_dialog import ReportDialog
 
 from .measuring import Limit
@@ -110,6 +112,7 @@ def rows(folder):
         )
     window.close()
     yield from preparing_rows(folder)
+    yield from figure_rows(folder)
 
 
 def preparing_rows(folder):
@@ -151,3 +154,29 @@ def preparing_rows(folder):
             f"Longest pause at 1M x 30, preparing: {name}", "ms", partial(longest_pause, window, begin), 100
         )
     window.close()
+
+
+def figure_rows(folder):
+    """A million rows are drawn by density, and 24,000 as single markers."""
+
+    def pause_in_saving(count, ending):
+        (place := folder / f"figure-{count}-{ending}").mkdir()
+        path = place / f"figure.{ending}"
+        window = start()
+        window.open(as_csv(clustered(count, 8), place))
+        settle(window)
+
+        def save():
+            with patch.object(picture_actions, "ask_to_save", lambda *_: path):
+                window.picture_actions.save()
+                window.findChild(PictureDialog).save.click()
+
+        pause = longest_pause(window, save)
+        assert path.exists()
+        window.close()
+        return pause
+
+    for count in (MILLION, 24_000):
+        for ending in ("png", "pdf"):
+            name = f"Longest pause in saving a figure of {count:,} rows as {ending.upper()}"
+            yield Limit(name, "ms", partial(pause_in_saving, count, ending), 100)
