@@ -1,4 +1,4 @@
-"""Measures the event loop's longest pause in each long job at 1M x 30, and how soon Cancel stops it."""
+"""Measures the event loop's longest pause in each long job, and how soon Cancel stops it."""
 
 import time
 from functools import partial
@@ -157,13 +157,12 @@ def preparing_rows(folder):
 
 
 def figure_rows(folder):
-    """A million rows are drawn by density, and 24,000 as single markers."""
+    """Measure both kinds of figure: a million rows are drawn by density, and 24,000 as single markers."""
 
     def pause_in_saving(count, ending):
-        (place := folder / f"figure-{count}-{ending}").mkdir()
-        path = place / f"figure.{ending}"
+        path = folder / f"figure-{count}.{ending}"
         window = start()
-        window.open(as_csv(clustered(count, 8), place))
+        window.open(as_csv(clustered(count, 8), folder))
         settle(window)
 
         def save():
