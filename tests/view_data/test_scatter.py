@@ -81,3 +81,18 @@ def test_the_caption_says_where_a_selected_row_came_from(method, row, expected):
     scene = SceneMaker().make(run(blobs([20, 10]), step(method)), ViewSettings(selection=np.array([row])))
     assert re.fullmatch(expected, scene.caption.english)
     assert len(scene.caption.english.split()) <= 15
+
+
+def test_components_with_the_same_share_of_variance_but_other_weights_are_different_axes():
+    """Rows keep their cached places for as long as the axes are equal."""
+
+    def first_component(frame):
+        settings = ViewSettings(axes=(axes.Derived.FIRST_COMPONENT, "x0"))
+        return SceneMaker().make(run(frame), settings).pictures[1].axes[0]
+
+    frame = blobs([20, 10])
+    original = first_component(frame)
+    mirrored = first_component(frame.assign(x1=-frame["x1"]))
+    assert original.title == mirrored.title
+    assert original != mirrored
+    assert original == first_component(frame)

@@ -14,7 +14,6 @@ import numpy as np
 
 from ...batches.batch import NUMERIC_KINDS
 from ...engine.stages.block import Block, class_sample, sample
-from ...engine.stages.schema import BaseCells
 from ...engine.stages.stage import Stage
 from ...messages import Message, Text, shortened
 from ...numerics import arrow
@@ -45,8 +44,8 @@ class Axis:
     place: Callable[[Block], Floats] = field(compare=False)
     ticks: tuple[Text, ...] = ()
     """For a category, these are the labels at 0, 1, 2 and so on."""
-    cells: BaseCells | None = None
-    """Together with the units, it determines where a block's rows go."""
+    source: Hashable = None
+    """This is a column's cells, or a component's fitted numbers. With the units, it fixes where rows go."""
 
 
 def axis_choices(*pair: Side) -> list[AxisChoice]:
@@ -77,10 +76,10 @@ def axis_of(side: Side, choice: AxisChoice, salt: int) -> Axis:
     if name not in side.stage.columns:
         title = Message("{name} (not in this table)", name=name)
     if column.role == "feature" and column.kind in NUMERIC_KINDS:
-        return Axis(title, column.units, lambda block: block.numbers[name], cells=cells)
+        return Axis(title, column.units, lambda block: block.numbers[name], source=cells)
     if column.kind != "category":
         values = np.append(arrow.floats(cells.values), np.nan)
-        return Axis(title, column.units, lambda block: values[cells.positions(block.ids)], cells=cells)
+        return Axis(title, column.units, lambda block: values[cells.positions(block.ids)], source=cells)
     places = cells.level_places
     labels = [cells.levels.names[level] for level in np.argsort(places)]
     names: tuple[Text, ...] = (*labels, MISSING_TICK) if cells.missing else tuple(labels)
@@ -129,6 +128,7 @@ def _component(stage: Stage, choice: Derived) -> Axis:
         Message("{component} ({share:.0%} of the variance)", component=choice.value, share=share),
         (choice, tuple(stage.columns[name].units for name in names)),
         lambda block: sum((scores(block, j) * weights[j] for j in range(len(names))), np.zeros(len(block))),
+        source=np.concatenate([means, sds, weights]).tobytes(),
     )
 
 
